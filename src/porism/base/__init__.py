@@ -1,0 +1,1 @@
+"""What every part needs: errors, settings, text decoding, atomic writes, locks and confined paths."""

@@ -1,0 +1,74 @@
+"""Writes that a crash, a full disk or another program cannot leave half done."""
+
+import os
+import secrets
+import shutil
+import time
+from pathlib import Path
+
+from porism.base.errors import Conflict, StorageError, describe_os_error
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    """Replace `path` whole or not at all, making its folder if need be. Text is written as UTF-8, unchanged."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    temporary = path.with_name(f".{secrets.token_hex(6)}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with temporary.open("xb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            if path.exists():
+                shutil.copymode(path, temporary)
+            _replace(temporary, path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        error.filename = str(path)
+        raise StorageError(describe_os_error(error)) from error
+
+
+def _replace(source: Path, target: Path) -> None:
+    # On Windows a reader, virus scanner or sync client blocks the rename for a moment.
+    for pause in (0.02, 0.1, 0.5) if os.name == "nt" else ():
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    source.replace(target)
+
+
+def write_if_unchanged(path: Path, seen: bytes | None, content: str | bytes) -> None:
+    """Write only if the file still holds `seen` (None: it must not exist). Hold a lock to exclude other writers."""
+    if (path.read_bytes() if path.exists() else None) != seen:
+        raise Conflict(f"{path.name} changed meanwhile, so it was left as it is. Look at it and try again.")
+    write_atomic(path, content)
+
+
+def append_line(path: Path, line: str) -> None:
+    """Add one line durably. A last line that a crash left unfinished is closed first."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a+b") as stream:
+            opening = b""
+            if stream.seek(0, os.SEEK_END):
+                stream.seek(-1, os.SEEK_END)
+                opening = b"" if stream.read(1) == b"\n" else b"\n"
+            stream.write(opening + line.encode(errors="replace") + b"\n")
+            stream.flush()
+            os.fsync(stream.fileno())
+    except OSError as error:
+        error.filename = str(path)
+        raise StorageError(describe_os_error(error)) from error
+
+
+def unused_path(path: Path) -> Path:
+    """`path`, or the first of `name-1.ext`, `name-2.ext`, … that does not exist."""
+    candidate, number = path, 0
+    while os.path.lexists(candidate):
+        number += 1
+        candidate = path.with_name(f"{path.stem}-{number}{path.suffix}")
+    return candidate

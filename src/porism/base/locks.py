@@ -1,0 +1,35 @@
+"""Locks between processes. The operating system frees them when the owner dies, so none goes stale."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from porism.base.errors import Busy
+
+
+@contextmanager
+def exclusive(path: Path, *, wait: float, busy: str) -> Iterator[None]:
+    """Hold the lock at `path`, or raise `Busy(busy)` after `wait` seconds. Not re-entrant."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path, thread_local=False)
+    try:
+        lock.acquire(timeout=wait, poll_interval=0.01)
+    except Timeout as error:
+        raise Busy(busy) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def is_held(path: Path) -> bool:
+    """Whether a live process holds the lock. Looking takes it for an instant, so owners should wait a little."""
+    if not path.exists():
+        return False
+    try:
+        with exclusive(path, wait=0, busy=""):
+            return False
+    except Busy:
+        return True

@@ -1,0 +1,39 @@
+"""Where things are kept, and paths that cannot leave their folder."""
+
+import os
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+import platformdirs
+
+from porism.base.errors import BadInput
+
+
+def config_dir() -> Path:
+    """The user's own settings and prompts. PORISM_CONFIG_DIR moves it."""
+    return Path(os.environ.get("PORISM_CONFIG_DIR") or platformdirs.user_config_dir("porism", False, roaming=True))
+
+
+def cache_dir() -> Path:
+    """Disposable indexes and downloads, outside any synced folder. PORISM_CACHE_DIR moves it."""
+    return Path(os.environ.get("PORISM_CACHE_DIR") or platformdirs.user_cache_dir("porism", False))
+
+
+def relative_path(text: str) -> PurePosixPath:
+    """Read a path from a user or model, with either kind of slash. Absolute paths and `..` are refused."""
+    path = PurePosixPath(text.replace("\\", "/"))
+    # A colon is a drive or a hidden stream on Windows, and an ordinary character elsewhere.
+    drive = PureWindowsPath(text).drive and (PureWindowsPath(text).root or os.name == "nt")
+    if "\0" in text or path.is_absolute() or drive or (os.name == "nt" and ":" in text) or ".." in path.parts:
+        raise BadInput(f"The path {text!r} is not allowed. Give a relative path without '..'.")
+    return path
+
+
+def confined(root: Path, text: str) -> Path:
+    """The real path of `text` under `root`. One that leads outside, by a symbolic link too, is refused."""
+    try:
+        path = (root / relative_path(text)).resolve()
+    except (OSError, RuntimeError, UnicodeError) as error:
+        raise BadInput(f"The path {text[:200]!r} cannot be followed. Check its name and any links in it.") from error
+    if not path.is_relative_to(root.resolve()):
+        raise BadInput(f"The path {text!r} leads outside its folder, so it is not allowed.")
+    return path

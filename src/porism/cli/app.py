@@ -1,0 +1,62 @@
+"""The `porism` command: gathers the command groups and turns errors into messages and exit codes."""
+
+import importlib
+import io
+import os
+import pkgutil
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from porism import __version__
+from porism.base.errors import Exit, PorismError, describe_os_error
+from porism.cli import commands
+from porism.cli.output import command_group, print_json, say
+
+
+def build() -> typer.Typer:
+    app = command_group("Prove, remember and study mathematics with a language model, within a budget.")
+
+    @app.callback()
+    def options(
+        version: Annotated[bool, typer.Option("--version", is_eager=True, callback=_version, help="Show it.")] = False,
+    ) -> None:
+        pass
+
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"porism {__version__}")
+        raise typer.Exit
+
+
+def _fail(message: str, code: Exit) -> NoReturn:
+    say(message)
+    if "--json" in sys.argv:
+        print_json({"status": "failed", "error": message})
+    sys.exit(code)
+
+
+def main() -> None:
+    # Windows pipes default to a legacy code page, which cannot carry mathematics or Chinese.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        build()(prog_name="porism", windows_expand_args=False)
+    except PorismError as error:
+        _fail(str(error), error.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(Exit.INTERRUPTED)
+    except OSError as error:
+        _fail(describe_os_error(error), Exit.BAD_INPUT)
+    except Exception as error:
+        if os.environ.get("PORISM_DEBUG"):
+            raise
+        cause = f"{type(error).__name__}: {error}"
+        _fail(f"Porism met a fault of its own ({cause}). Set PORISM_DEBUG=1 for details to report.", Exit.NOT_SETTLED)

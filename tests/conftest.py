@@ -1,0 +1,40 @@
+"""Keeps every test away from the developer's keys, settings and caches."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+ON_CI = bool(os.environ.get("CI"))
+
+
+@pytest.fixture(autouse=True)
+def own_environment(tmp_path_factory, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("PORISM_", "DSH_")) or name.endswith(("_API_KEY", "_BASE_URL")):
+            monkeypatch.delenv(name)
+    home = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("PORISM_CONFIG_DIR", str(home / "config"))
+    monkeypatch.setenv("PORISM_CACHE_DIR", str(home / "cache"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _no_skips_on_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _no_skips_on_ci((yield))
+
+
+def _no_skips_on_ci(report):
+    if ON_CI and report.skipped:
+        report.outcome = "failed"
+        report.longrepr = f"CI installs every part, so a skip is a failure: {report.longrepr}"
+    return report
