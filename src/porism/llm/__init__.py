@@ -1,0 +1,1 @@
+"""The model gateway, the one agent loop, the journal and the budget."""

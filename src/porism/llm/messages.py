@@ -1,0 +1,50 @@
+"""A conversation, in one form for every provider."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+
+def well_formed(text: str) -> str:
+    """`text` without lone surrogates, which JSON escapes can produce and no request or database accepts."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    @field_validator("*")
+    @classmethod
+    def _mend(cls, value: object) -> object:
+        return well_formed(value) if isinstance(value, str) else value
+
+
+class ToolCall(_Frozen):
+    id: str
+    name: str
+    arguments: str
+    """JSON text exactly as the model wrote it, so perhaps not valid."""
+
+
+class Message(_Frozen):
+    role: Literal["system", "user", "assistant", "tool"]
+    text: str = ""
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str = ""
+    """For a tool's result: the call it answers."""
+    passback: dict[str, Any] | None = None
+    """Signed or encrypted reasoning, which the model that wrote it must be shown again unchanged."""
+
+    @property
+    def size(self) -> int:
+        """Characters that this message adds to a request."""
+        return len(self.text) + len(self.reasoning) + sum(len(c.name) + len(c.arguments) for c in self.tool_calls)
+
+
+def system(text: str) -> Message:
+    return Message(role="system", text=text)
+
+
+def user(text: str) -> Message:
+    return Message(role="user", text=text)
