@@ -1,0 +1,1 @@
+"""The chat agent, and the place where prover and memory meet."""

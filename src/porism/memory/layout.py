@@ -1,0 +1,137 @@
+"""Where a vault keeps its memory. The paths are dsh-math-memory's, so both tools can share a vault.
+
+Paths inside a vault are text: relative to its root, with `/`.
+"""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from porism.base.errors import BadInput
+
+AGENTS = "AGENTS.md"
+HOME = ".deepseek"
+CONFIG = f"{HOME}/config.md"
+POLICY = f"{HOME}/capture-policy.md"
+WORKING = f"{HOME}/working.md"
+MEMORY = f"{HOME}/memory"
+PROFILE = f"{MEMORY}/profile.md"
+NOTATION = f"{MEMORY}/notation.md"
+THEOREMS = f"{MEMORY}/theorems"
+THEOREM_INDEX = f"{THEOREMS}/index.md"
+EPISODES = f"{MEMORY}/episodes"
+EPISODE_INDEX = f"{EPISODES}/index.md"
+EPISODE_ARCHIVE = f"{EPISODES}/archive"
+ARCHIVE = f"{HOME}/archive"
+CACHE = f"{HOME}/cache"
+# What only Porism reads. None of it is Markdown, which dsh-math-memory would search as notes.
+OWN = f"{HOME}/porism"
+
+SKIPPED_FOLDERS = frozenset({".obsidian", ".trash", ".git", "node_modules"})
+
+_SYNC_COPY = re.compile(r"\.sync-conflict-\d|\([^()]*(?:conflicted copy|冲突副本)[^()]*\)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A folder with one card a file."""
+
+    name: str
+    folder: str
+    kind: str
+    """What recall calls its cards."""
+    gate: str
+    """The key of the capture policy that governs it."""
+
+    @property
+    def index(self) -> str:
+        return f"{self.folder}/index.md"
+
+    @property
+    def archive(self) -> str:
+        return f"{ARCHIVE}/{self.name}"
+
+
+LAYERS = {
+    layer.name: layer
+    for layer in (
+        Layer("records", f"{MEMORY}/records", "record", "fact"),
+        Layer("templates", f"{MEMORY}/templates", "template", "structure"),
+        Layer("topics", f"{MEMORY}/topics", "topic", "structure"),
+        Layer("strategy", f"{HOME}/strategy", "strategy", "structure"),
+        Layer("inbox", f"{HOME}/inbox", "memo", "idea"),
+    )
+}
+
+
+def find_vault(given: Path | None) -> Path:
+    """The folder given, else PORISM_VAULT, else the vault around the current folder. Any folder can be a vault."""
+    if named := given or os.environ.get("PORISM_VAULT"):
+        root = Path(os.path.expanduser(named))  # noqa: PTH111 - Path.expanduser raises on a folder named "~notes"
+        if not root.is_dir():
+            problem = "is not a folder" if root.exists() else "does not exist"
+            raise BadInput(f"The vault {root} {problem}. Give the folder that holds your notes.")
+        return root.resolve()
+    here = Path.cwd().resolve()
+    for folder in (here, *here.parents):
+        # Not HOME alone: other programs keep their settings in ~/.deepseek.
+        if (folder / ".obsidian").is_dir() or has_memory(folder):
+            return folder
+    raise BadInput("This folder is not inside a vault. Name one with --vault FOLDER, or set PORISM_VAULT.")
+
+
+def has_memory(root: Path) -> bool:
+    """Whether Porism or dsh-math-memory has set this vault up."""
+    return (root / MEMORY).is_dir()
+
+
+def is_archived(path: str) -> bool:
+    return path.startswith((f"{ARCHIVE}/", f"{EPISODE_ARCHIVE}/"))
+
+
+def is_sync_copy(path: str) -> bool:
+    """Whether a sync program made this file to keep the losing side of a conflict."""
+    return bool(_SYNC_COPY.search(path.rpartition("/")[2]))
+
+
+def layer_of(path: str) -> Layer | None:
+    """The layer of the card at `path`, archived or not. None if the file is no card."""
+    name = path.rpartition("/")[2]
+    if not name.lower().endswith(".md") or name.lower() == "index.md" or name.startswith(("_", ".")):
+        return None
+    for layer in LAYERS.values():
+        if path.startswith((f"{layer.folder}/", f"{layer.archive}/")):
+            return layer
+    return None
+
+
+def kind_of(path: str) -> str | None:
+    """The `kind` under which recall searches a Markdown file, or None if it leaves the file out."""
+    if not path.startswith(f"{HOME}/"):
+        return None if path == AGENTS else "note"
+    if layer := layer_of(path):
+        return layer.kind
+    return {THEOREM_INDEX: "theorem-index", EPISODE_INDEX: "episode-index"}.get(path)
+
+
+def stem_of(path: str) -> str:
+    """The name by which a wikilink refers to the file."""
+    name = path.rpartition("/")[2]
+    return name[:-3] if name.lower().endswith(".md") else name
+
+
+def markdown_in(root: Path, folder: str) -> list[str]:
+    """The Markdown files in a folder of the vault and below, sorted."""
+    found = []
+    for parent, folders, names in os.walk(root / folder):
+        folders[:] = [name for name in folders if name not in SKIPPED_FOLDERS and not name.startswith(".")]
+        prefix = Path(parent).relative_to(root).as_posix()
+        found += [f"{prefix}/{name}".removeprefix("./") for name in names if name.lower().endswith(".md")]
+    return sorted(found)
+
+
+def card_paths(root: Path, layer: Layer, *, archived: bool = False) -> list[str]:
+    """The cards of a layer: the live ones, or those in its archive."""
+    files = markdown_in(root, layer.archive if archived else layer.folder)
+    return [path for path in files if layer_of(path) and not is_sync_copy(path)]
