@@ -1,0 +1,240 @@
+"""Private LaTeX macros: reading their definitions, and expanding them within bounds."""
+
+import hashlib
+import json
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from porism.base.errors import BadInput
+from porism.base.paths import confined
+from porism.base.text import read_text
+from porism.markup.scan import math_spans
+from porism.markup.texsyntax import COMMAND, Source, join, strip_comments
+
+MAX_DEPTH = 40
+
+_DEFINITION = re.compile(
+    r"\\(?:((?:new|renew|provide)command|DeclareRobustCommand|DeclareMathOperator|DeclarePairedDelimiter"
+    r"|(?:New|Renew|Provide|Declare)DocumentCommand|[gex]?def|let)(?![A-Za-z])(\*?)|\\)"
+)
+_NAME = re.compile(r"\s*+(\{\s*+)?\\([A-Za-z@]+|.)(?(1)\s*+\})")
+_DEF_PARAMETERS = re.compile(r"[^{}\n]{0,60}+")
+_LET_TARGET = re.compile(r"\s*+=?\s*+(\\[A-Za-z@]+|\\?.)")
+_SIGNATURE = re.compile(r"(?:O\{([^{}]*)\})?(m{0,9})")
+_PARAMETER = re.compile(r"(\\.|##|#[1-9])", re.S)
+# Marks a command that `\let` copied, which keeps its built-in meaning if its name is redefined later.
+_BUILT_IN = "\\\x00"
+_PLACES = ("preamble.sty", "preamble.tex", "macros.sty", "macros.tex", "preamble.md", "macros.md")
+_PLUGINS = ("obsidian-latex", "mathjax-preamble", "math-preamble", "obsidian-mathjax-preamble")
+
+
+@dataclass(frozen=True)
+class Macro:
+    """A definition. If `default` is not None, the first of its `arguments` is optional."""
+
+    body: str
+    arguments: int = 0
+    default: str | None = None
+
+
+@dataclass(frozen=True)
+class Macros:
+    """Definitions by name, without the backslash. In `a | b`, those of `b` win."""
+
+    definitions: Mapping[str, Macro] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.definitions)
+
+    def __or__(self, other: "Macros") -> "Macros":
+        return Macros({**self.definitions, **other.definitions})
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A short text that changes when a definition does."""
+        return hashlib.sha256(ascii(sorted(self.definitions.items())).encode()).hexdigest()[:16]
+
+
+def read_macros(text: str) -> Macros:
+    """The macros that a preamble or formula defines. Definitions that cannot be read are passed over."""
+    return take_macros(strip_comments(text))[0]
+
+
+def take_macros(tex: str) -> tuple[Macros, str]:
+    """The macros that `tex` (free of comments) defines, and `tex` without the definitions. Lines keep their numbers."""
+    definitions: dict[str, Macro] = {}
+    source, parts, kept, position = None, [], 0, 0
+    while match := _DEFINITION.search(tex, position):
+        position = match.end()
+        if not match[1] or not (name := _NAME.match(tex, position)):
+            continue
+        source = source or Source(tex)
+        macro, position = _definition(match[1], bool(match[2]), source, name.end(), definitions)
+        if macro and not (match[1].lower().startswith("provide") and name[2] in definitions):
+            definitions[name[2]] = macro
+        parts += (tex[kept : match.start()], "\n" * tex.count("\n", match.start(), position))
+        kept = position
+    return Macros(definitions), "".join(parts) + tex[kept:]
+
+
+def _definition(
+    command: str, starred: bool, source: Source, position: int, known: Mapping[str, Macro]
+) -> tuple[Macro | None, int]:
+    if command == "let":
+        target = _LET_TARGET.match(source.text, position)
+        if not target:
+            return None, position
+        return known.get(target[1][1:]) or Macro(target[1].replace("\\", _BUILT_IN + "\\", 1)), target.end()
+    if command.endswith("def"):
+        parameters = _DEF_PARAMETERS.match(source.text, position)
+        pattern = parameters[0] if parameters else ""
+        body, end = source.group(position + len(pattern))
+        plain = re.fullmatch(r"(?:\s*#[1-9])*\s*", pattern)
+        return (Macro(body, pattern.count("#")) if body is not None and plain else None), end
+    count, position = source.optional(position)
+    default, position = source.optional(position)
+    body, position = source.argument(position)
+    if command == "DeclareMathOperator":
+        return Macro(f"\\operatorname{'*' * starred}{{{body}}}"), position
+    if command == "DeclarePairedDelimiter":
+        right, position = source.argument(position)
+        return Macro(f"\\left{body} #2\\right{right}", 2, ""), position
+    if command.endswith("DocumentCommand"):
+        signature = _SIGNATURE.fullmatch(body.replace(" ", ""))
+        body, position = source.argument(position)
+        return signature and Macro(body, len(signature[2]) + (signature[1] is not None), signature[1]), position
+    count = (count or "0").strip()
+    return (Macro(body, int(count), default) if re.fullmatch("[0-9]", count) else None), position
+
+
+class _TooLarge(Exception):
+    """An expansion went past its allowance."""
+
+
+class _Expander:
+    def __init__(self, macros: Macros, allowance: int) -> None:
+        self.definitions = macros.definitions
+        self.allowance = allowance
+
+    def run(self, tex: str, active: tuple[str, ...] = (), depth: int = 0, keep_lines: bool = False) -> str:
+        source, parts, kept, position = None, [], 0, 0
+        while match := COMMAND.search(tex, position):
+            position = match.end()
+            name = match[0][1:]
+            if match[0] == _BUILT_IN and (copied := COMMAND.match(tex, position)):
+                position = copied.end()
+            if name not in self.definitions or name in active:
+                continue
+            name, macro = self._resolve(name, active)
+            if macro.arguments:
+                source = source or Source(tex)
+            values, position = _arguments(source, position, macro) if source else ([], position)
+            try:
+                result = self._call(name, macro, values, active, depth)
+            except _TooLarge:
+                if depth:
+                    raise
+                continue
+            if keep_lines:
+                missing = tex.count("\n", match.start(), position) - result.count("\n")
+                result = result.replace("\n", " ", max(0, -missing)) + "\n" * missing
+            parts += (tex[kept : match.start()], result)
+            kept = position
+        return join([*parts, tex[kept:]]) if parts else tex
+
+    def _resolve(self, name: str, active: tuple[str, ...]) -> tuple[str, Macro]:
+        """Follow other names for a macro, whose arguments stand after the name that was used."""
+        macro = self.definitions[name]
+        for _ in range(MAX_DEPTH):
+            other = macro.body[1:]
+            if macro.arguments or macro.body[:1] != "\\" or other not in self.definitions or other in active:
+                break
+            name, macro = other, self.definitions[other]
+        return name, macro
+
+    def _call(self, name: str, macro: Macro, values: list[str], active: tuple[str, ...], depth: int) -> str:
+        self._spend(len(macro.body) + sum(map(len, values)) + 20)
+        if depth > MAX_DEPTH:
+            raise _TooLarge
+        values = [self.run(value, active, depth + 1) for value in values]
+        pieces = _PARAMETER.split(macro.body.replace("\n", " "))
+        for index in range(1, len(pieces), 2):
+            if pieces[index] == "##":
+                pieces[index] = "#"
+            elif pieces[index][0] == "#" and int(pieces[index][1]) <= len(values):
+                value = values[int(pieces[index][1]) - 1]
+                self._spend(len(value))
+                # `x_#1` is meant to take the whole argument.
+                pieces[index] = f"{{{value}}}" if pieces[index - 1].endswith(("_", "^")) else value
+        return self.run(join(pieces), (*active, name), depth + 1)
+
+    def _spend(self, characters: int) -> None:
+        self.allowance -= characters
+        if self.allowance < 0:
+            raise _TooLarge
+
+
+def _arguments(source: Source, position: int, macro: Macro) -> tuple[list[str], int]:
+    values = []
+    if macro.default is not None and macro.arguments:
+        given, position = source.optional(position + source.text.startswith("*", position))
+        values.append(macro.default if given is None else given)
+    while len(values) < macro.arguments:
+        value, position = source.argument(position)
+        values.append(value)
+    return values, position
+
+
+def expand(tex: str, macros: Macros | None, *, keep_lines: bool = False) -> str:
+    """`tex` with the macros replaced. One that calls itself, or grows past all reason, stays as it is.
+
+    With `keep_lines`, the text after each macro stays on the line where it was.
+    """
+    if not macros or "\\" not in tex:
+        return tex
+    return _Expander(macros, 20_000 + 40 * len(tex)).run(tex, keep_lines=keep_lines).replace(_BUILT_IN, "")
+
+
+def expand_formulas(markdown: str, macros: Macros | None) -> str:
+    """A Markdown text with the macros replaced inside its formulas, and only there."""
+    if not macros:
+        return markdown
+    expander, parts, position = _Expander(macros, 20_000 + 40 * len(markdown)), [], 0
+    for span in math_spans(markdown):
+        parts += (markdown[position : span.start], expander.run(markdown[span.start : span.end], keep_lines=True))
+        position = span.end
+    return "".join(parts).replace(_BUILT_IN, "") + markdown[position:]
+
+
+def vault_macros(root: Path) -> Macros:
+    """The macros of a vault: `preamble` and `macros` files at its root, and the files its MathJax plugins name."""
+    macros = Macros()
+    for name in [*reversed(_PLACES), ".obsidian/preamble.sty", *_plugin_preambles(root)]:
+        text = _read(root, name)
+        # A note's title and prose may hold a % or a brace that is not LaTeX.
+        formulas = [span.tex for span in math_spans(text)] if name.endswith(".md") else []
+        macros |= read_macros("\n".join(formulas) or text)
+    return macros
+
+
+def _plugin_preambles(root: Path) -> Iterator[str]:
+    for plugin in _PLUGINS:
+        settings = _read(root, f".obsidian/plugins/{plugin}/data.json")
+        for match in re.finditer(r'"(?:preamblePath|path)"\s*:\s*("(?:[^"\\\x00-\x1f]|\\["\\/])*+")', settings):
+            yield json.loads(match[1]).lstrip("/")
+
+
+def _read(root: Path, name: str) -> str:
+    """A file of the vault. One that is unreadable must not stop the notes from being read."""
+    try:
+        return read_text(confined(root, name), guess=True) if (root / name).is_file() else ""
+    except (BadInput, OSError) as error:
+        logging.getLogger(__name__).warning("Macros were not read: %s", error)
+        return ""

@@ -1,0 +1,226 @@
+"""What a Markdown note holds: formulas, headings, links, tags and callouts.
+
+Offsets index the text given, `end` is exclusive, and lines count from 1. Everything takes linear time.
+"""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote as unquote_url
+
+from porism.markup import frontmatter
+from porism.markup.regions import regions, unquote
+
+MAX_NESTING = 8
+
+
+@dataclass(frozen=True, slots=True)
+class MathSpan:
+    """A formula. The offsets include its delimiters; `tex` does not, except for a bare environment."""
+
+    start: int
+    end: int
+    tex: str
+    display: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """A `#` heading. The offsets are those of its own line."""
+
+    level: int
+    title: str
+    line: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A link to a note or file. `target` is as written (empty: this note); a missing anchor or label is empty."""
+
+    target: str
+    anchor: str
+    label: str
+    embed: bool
+    line: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A callout or `ad-*` fence, from `line` to `end_line` inclusive. `kind` is lower case, without `ad-`."""
+
+    kind: str
+    title: str
+    body: str
+    line: int
+    end_line: int
+    body_line: int
+    start: int
+    end: int
+
+
+class LineCounter:
+    """Line numbers for offsets that are asked for in rising order."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._offset, self._line = text, 0, 1
+
+    def at(self, offset: int) -> int:
+        self._line += self._text.count("\n", self._offset, offset)
+        self._offset = offset
+        return self._line
+
+
+_NOT_LINE_END = re.compile(r"[^\r\n]+")
+_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t][^\r\n]*", re.M)
+WIKILINK = re.compile(r"\[\[((?:[^\[\]\n]|\[[^\[\]\n]*+\]){1,1000}+)\]\]")
+_LINK = re.compile(
+    WIKILINK.pattern + r"|\[((?:[^\[\]\n]|\[[^\[\]\n]*+\]){0,1000}+)\]"
+    r"\((<[^<>\n]{1,1000}+>|(?:[^()\[\n]|\([^()\n]*+\)){1,1000}+)\)"
+)
+_LINK_TITLE = re.compile(r"""\s["'][^"']*["']$""")
+_EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_FILE_NAME = re.compile(r"[^\s,^{}\\]*[^\W\d]{2}[^\s,^{}\\]*|.*\.[A-Za-z][A-Za-z0-9]{1,9}")
+_TAG = re.compile(r"#(?<![^\s，。；、]#)([\w/-]+)")
+_CALLOUT = re.compile(r"^([ \t]*+>[ \t>]*+)\[!([^\]\n]{1,80})\][+-]?([^\n]*)", re.M)
+_OPTION = re.compile(r"[ \t]*(title|collapse|icon|color|name|label|metadata):([^\n]*)\n?")
+
+
+def math_spans(text: str) -> list[MathSpan]:
+    """Every formula outside code and comments, in order."""
+    return [
+        MathSpan(start, end, tex, kind == "display")
+        for kind, start, end, tex in regions(text)
+        if kind in ("inline", "display")
+    ]
+
+
+def mask(text: str, *, math: bool = True, code: bool = True, comments: bool = True) -> str:
+    """`text` with the chosen regions turned into spaces. Its length and line ends stay the same."""
+    chosen = {"inline": math, "display": math, "code": code, "comment": comments}
+    parts, position = [], 0
+    for kind, start, end, _ in regions(text):
+        if chosen.get(kind):
+            piece = text[start:end]
+            blank = _NOT_LINE_END.sub(lambda m: " " * len(m[0]), piece) if "\n" in piece else " " * len(piece)
+            parts += (text[position:start], blank)
+            position = end
+    return "".join(parts) + text[position:]
+
+
+def headings(text: str) -> list[Heading]:
+    """The `#` headings outside front matter, code, comments and formulas."""
+    found, lines = [], LineCounter(text)
+    for match in _HEADING.finditer(mask(text), frontmatter.body_start(text)):
+        if text[match.start() : match.start(1)].strip():
+            continue
+        title = text[match.end(1) : match.end()].strip()
+        if (bare := title.rstrip("#")).endswith(" "):
+            title = bare.rstrip()
+        if title:
+            found.append(Heading(len(match[1]), title, lines.at(match.start()), *match.span()))
+    return found
+
+
+def split_wikilink(inside: str) -> tuple[str, str, str]:
+    """The target, anchor and label of what stands between `[[` and `]]`."""
+    address, _, label = inside.partition("|")
+    # In a table the bar is written with a backslash.
+    target, _, anchor = address.removesuffix("\\").partition("#")
+    return target.strip(), anchor.strip(), label.strip()
+
+
+def links(text: str) -> list[Link]:
+    """Wikilinks, embeds and relative Markdown links, in the front matter too."""
+    if "[[" not in text and "](" not in text:
+        return []
+    found, lines = [], LineCounter(text)
+    for match in _LINK.finditer(mask(text)):
+        start, end = match.span()
+        if match[1] is not None:
+            target, anchor, label = split_wikilink(text[start + 2 : end - 2])
+        else:
+            address = _LINK_TITLE.sub("", text[match.start(3) : match.end(3)].strip()).strip("<> ")
+            target, _, anchor = (unquote_url(part) for part in address.partition("#"))
+            # k[x](y) in plain prose is not a link.
+            if _EXTERNAL.match(address) or (target and not _FILE_NAME.fullmatch(target[-60:].replace(" ", "_"))):
+                continue
+            label = text[match.start(2) : match.end(2)]
+        before = text[start - 1 : start]
+        if (target or anchor) and before != "\\":
+            embed = before == "!"
+            found.append(Link(target, anchor, label, embed, lines.at(start), start - embed, end))
+    return found
+
+
+def tags(text: str) -> list[str]:
+    """The tags of the front matter and then of the body, each once, without `#`."""
+    front, _, _ = frontmatter.split(text)
+    found: list[str] = []
+    for key, value in frontmatter.parse(front).items():
+        if key.lower() in ("tags", "tag") and value is not None:
+            for item in value if isinstance(value, list) else [value]:
+                found += re.findall(r"[^\s,，#]+", str(item or ""))
+    prose = mask(text)
+    if _TAG.search(prose):
+        inline = _TAG.findall(_LINK.sub("_", prose[frontmatter.body_start(text) :]))
+        found += [tag for tag in inline if any(char.isalpha() for char in tag)]
+    return list(dict.fromkeys(found))
+
+
+def blocks(text: str) -> list[Block]:
+    """Callouts and `ad-*` fences in the order they open, nested ones too. Bodies lose their quote marks."""
+    extents = sorted(_fence_extents(text) + _callout_extents(text))
+    found, lines = [], LineCounter(text)
+    for start, end, body_start, body_end, depth, kind, title in extents:
+        line = lines.at(start)
+        body = unquote(text[body_start:body_end], depth).replace("\r\n", "\n")[1:]
+        position = 0
+        while text[start] != ">" and (option := _OPTION.match(body, position)):
+            position = option.end()
+            title = option[2] if option[1] == "title" else title
+        skipped = len(body) - len(body[position:].lstrip("\n"))
+        body_line = line + 1 + body.count("\n", 0, skipped)
+        end_line = line + text.count("\n", start, end - 1)
+        found.append(Block(kind.lower(), title.strip(), body[skipped:].rstrip(), line, end_line, body_line, start, end))
+    return found
+
+
+# Start, end, start and end of the body, depth of quotation, kind, title.
+_Extent = tuple[int, int, int, int, int, str, str]
+
+
+def _fence_extents(text: str) -> list[_Extent]:
+    pairs, opened = [], []
+    for region in regions(text):
+        if region.kind == "open":
+            opened.append(region)
+        elif region.kind == "close":
+            opening = opened.pop()
+            if len(opened) < MAX_NESTING:
+                pairs.append((opening, text.rfind("\n", 0, region.start), region.end))
+    pairs += [(opening, len(text), len(text)) for opening in opened[:MAX_NESTING]]
+    extents = []
+    for opening, body_end, end in pairs:
+        depth = text.count(">", text.rfind("\n", 0, opening.start) + 1, opening.start)
+        kind, _, title = opening.content.partition(" ")
+        extents.append((opening.start, end, opening.end, body_end, depth, kind, title))
+    return extents
+
+
+def _callout_extents(text: str) -> list[_Extent]:
+    if "[!" not in text:
+        return []
+    extents = []
+    for match in _CALLOUT.finditer(mask(text, math=False)):
+        depth = match[1].count(">")
+        if depth <= MAX_NESTING:
+            quotes = rf"(?:[ \t]*+>){{{depth}}}"
+            stop = re.compile(rf"\r?\n(?!{quotes}(?![ \t]*+\[!))").search(text, match.end())
+            end = stop.start() if stop else len(text)
+            start = match.start() + match[1].index(">")
+            kind = match[2].partition("|")[0].strip()
+            extents.append((start, end, match.end(), end, depth, kind, text[match.start(3) : match.end()]))
+    return extents
