@@ -25,8 +25,8 @@ _NAME = re.compile(r"\s*+(\{\s*+)?\\([A-Za-z@]+|.)(?(1)\s*+\})")
 _DEF_PARAMETERS = re.compile(r"[^{}\n]{0,60}+")
 _LET_TARGET = re.compile(r"\s*+=?\s*+(\\[A-Za-z@]+|\\?.)")
 _SIGNATURE = re.compile(r"(?:O\{([^{}]*)\})?(m{0,9})")
-_PARAMETER = re.compile(r"(\\.|##|#[1-9])", re.S)
-# Marks a command that `\let` copied, which keeps its built-in meaning if its name is redefined later.
+_PARAMETER = re.compile(r"(\\[\\#]|##|#[1-9])")
+# Marks a command that keeps its built-in meaning: one that `\let` copied, or that stands in its own redefinition.
 _BUILT_IN = "\\\x00"
 _PLACES = ("preamble.sty", "preamble.tex", "macros.sty", "macros.tex", "preamble.md", "macros.md")
 _PLUGINS = ("obsidian-latex", "mathjax-preamble", "math-preamble", "obsidian-mathjax-preamble")
@@ -130,6 +130,9 @@ class _Expander:
             name = match[0][1:]
             if match[0] == _BUILT_IN and (copied := COMMAND.match(tex, position)):
                 position = copied.end()
+            if name in active:
+                parts += (tex[kept : match.start()], _BUILT_IN)
+                kept = match.start()
             if name not in self.definitions or name in active:
                 continue
             name, macro = self._resolve(name, active)
@@ -163,7 +166,8 @@ class _Expander:
         self._spend(len(macro.body) + sum(map(len, values)) + 20)
         if depth > MAX_DEPTH:
             raise _TooLarge
-        values = [self.run(value, active, depth + 1) for value in values]
+        # A macro passed by name finds its own arguments only once it stands in the body.
+        values = [value if self._takes_arguments(value) else self.run(value, active, depth + 1) for value in values]
         pieces = _PARAMETER.split(macro.body.replace("\n", " "))
         for index in range(1, len(pieces), 2):
             if pieces[index] == "##":
@@ -174,6 +178,10 @@ class _Expander:
                 # `x_#1` is meant to take the whole argument.
                 pieces[index] = f"{{{value}}}" if pieces[index - 1].endswith(("_", "^")) else value
         return self.run(join(pieces), (*active, name), depth + 1)
+
+    def _takes_arguments(self, value: str) -> bool:
+        macro = self.definitions.get(value[1:]) if value.startswith("\\") else None
+        return bool(macro and macro.arguments > (macro.default is not None))
 
     def _spend(self, characters: int) -> None:
         self.allowance -= characters
