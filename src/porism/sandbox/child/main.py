@@ -119,12 +119,13 @@ def _run(code: str, name: str, namespace: dict[str, Any], channel: Channel) -> N
             setattr(sys, f"__{part}__", stream)
     linecache.cache[name] = (len(code), None, io.StringIO(code, None).readlines(), name)
     try:
-        tree = compile(code, name, "exec", ast.PyCF_ONLY_AST)
-        last = tree.body.pop().value if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+        tree = ast.parse(code, name)
+        last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
         with limits.spare_memory():
             exec(compile(tree, name, "exec"), namespace)
-            if last and (value := eval(compile(ast.Expression(last), name, "eval"), namespace)) is not None:
-                channel.send_text("result", repr(value))
+            if isinstance(last, ast.Expr):
+                value = eval(compile(ast.Expression(last.value), name, "eval"), namespace)
+                channel.send_text("result", "" if value is None else repr(value))
     except BaseException as error:  # sys.exit() too: it ends the call, not the session
         traceback.clear_frames(error.__traceback__)  # frees what a function that ran out of memory held
         channel.send_text("error", _describe(error))
@@ -136,6 +137,8 @@ def _run(code: str, name: str, namespace: dict[str, Any], channel: Channel) -> N
 def _describe(error: BaseException) -> str:
     """A short traceback, since the reader pays by the token: the code's own frames, and where it finally failed."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).parent != _HERE]
-    shown = [frame for frame in frames if frame.filename.startswith("<call ") or frame is frames[-1]][-_FRAMES:]
-    lines = ["Traceback (most recent call last):\n", *traceback.format_list(shown)] if shown else []
+    shown = [frame for frame in frames if frame.filename.startswith("<call ")]
+    if shown and shown[-1] is not frames[-1]:
+        shown.append(frames[-1])
+    lines = ["Traceback (most recent call last):\n", *traceback.format_list(shown[-_FRAMES:])] if shown else []
     return "".join(lines + traceback.format_exception_only(error)).rstrip()
