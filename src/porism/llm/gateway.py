@@ -1,0 +1,174 @@
+"""The one way to a model: replay what is recorded, and send the rest within the budget."""
+
+import asyncio
+import copy
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Self
+
+from porism.base.aio import cancel_all
+from porism.base.errors import PorismError, StorageError
+from porism.base.settings import load_section
+from porism.llm.budget import Limits, show_time, show_usd
+from porism.llm.calls import find_call, request_digest
+from porism.llm.errors import ProviderFailure
+from porism.llm.exchange import Finish
+from porism.llm.journal import Journal
+from porism.llm.messages import Message
+from porism.llm.models import ModelChoice, Models, Network
+from porism.llm.reservations import Budget
+from porism.llm.sending import Call, Link
+from porism.llm.tools import Tool
+from porism.llm.transcript import load_message
+
+_ESTIMATE_EVERY = 5
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: Message
+    model: str
+    finish: Finish
+    """Only `stop` is an answer. `cut`: out of room twice. `refused`: filtered. `overflow`: the prompt is too long."""
+
+
+class Gateway:
+    """Use it as an async context manager, in one event loop.
+
+    `roles` are choices above the user's settings. With `fresh_budget` the cost cap counts only this gateway's spending.
+    """
+
+    def __init__(
+        self,
+        journal: Journal,
+        *,
+        model: str | None = None,
+        limits: Limits | None = None,
+        roles: Mapping[str, ModelChoice] | None = None,
+        fresh_budget: bool = False,
+    ) -> None:
+        self.journal = journal
+        self._models = Models(model, roles)
+        self._network = load_section("network", Network)
+        self._budget = Budget(journal, limits or Limits(), fresh_budget)
+        self._links = {model.label: Link(model) for model in self._models.in_use()}
+        self._in_flight: set[asyncio.Timeout] = set()
+        self._fatal: PorismError | None = None
+        self._background: list[asyncio.Task[None]] = []
+
+    async def __aenter__(self) -> Self:
+        self._background.append(asyncio.create_task(self._keep_estimates()))
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await cancel_all(self._background)
+        for link in self._links.values():
+            await link.close()
+
+    @property
+    def requests(self) -> int:
+        """Requests that this gateway sent, retries included."""
+        return self._budget.requests
+
+    @property
+    def cost_usd(self) -> float:
+        """What this gateway spent."""
+        return self._budget.cost_usd
+
+    @property
+    def has_key(self) -> bool:
+        return all(model.endpoint.ready for model in self._models.in_use())
+
+    def require_key(self) -> None:
+        """Raise `NoKey` unless every role's model can be called."""
+        for model in self._models.in_use():
+            model.endpoint.require_key()
+
+    def model_name(self, role: str) -> str:
+        return self._models.of(role).label
+
+    def time_left(self) -> float | None:
+        return self._budget.time_left()
+
+    def describe(self) -> str:
+        """The models and the caps, for the start of a run."""
+        budget, default = self._budget, self._models.default
+        others = [f"{role}: {m.label}" for role, m in self._models.exceptions().items() if m.label != default.label]
+        models = default.label + (f" ({', '.join(others)})" if others else "")
+        if default.endpoint.key_variable == "PORISM_API_KEY":
+            models += f" at {default.endpoint.host}"
+        caps, unpriced = [], [model.label for model in self._models.in_use() if not model.costs_money]
+        if len(unpriced) < len(self._links):
+            spent = f" ({show_usd(budget.spent)} spent so far)" if budget.spent else ""
+            caps.append(f"{show_usd(budget.max_cost)}{'' if budget.fresh else ' in all'}{spent}")
+        if budget.limits.max_requests is not None:
+            caps.append(f"{budget.limits.max_requests} requests")
+        elif unpriced:
+            caps.append(f"{budget.settings.max_requests} requests")
+        if budget.limits.max_time is not None:
+            caps.append(show_time(budget.limits.max_time))
+        warning = f" No price is set for {', '.join(unpriced)}, so no cost cap applies to it." if unpriced else ""
+        return f"Model {models}. Budget: {', '.join(caps)}.{warning}"
+
+    async def complete(
+        self,
+        role: str,
+        messages: Sequence[Message],
+        tools: Sequence[Tool],
+        path: str,
+        on_text: Callable[[str], None] | None = None,
+    ) -> Reply:
+        """The reply recorded for this request at `path`, or else a new one. `on_text` gets its text as it comes."""
+        key = f"{path}\n{request_digest(messages, tools)}"
+        recorded = find_call(self.journal, key)
+        replayed = recorded is not None and recorded.final
+        if recorded is None or not replayed:
+            model = self._models.of(role)
+            model.endpoint.require_key()
+            call = Call(self.journal, self._budget, self._network, model, role, messages, tools, path, key, on_text)
+            async with self._stoppable():
+                recorded = await call.finish(self._links[model.label], recorded)
+        reply = Reply(load_message(self.journal, recorded.message), recorded.model, recorded.finish)
+        if replayed and on_text and reply.finish == "stop" and reply.message.text:
+            on_text(reply.message.text)
+        return reply
+
+    @asynccontextmanager
+    async def _stoppable(self) -> AsyncIterator[None]:
+        """Ends what it surrounds when time is up, or when any call meets a failure that every call would meet."""
+        self._raise_if_stopped()
+        try:
+            async with asyncio.timeout(self.time_left()) as timeout:
+                self._in_flight.add(timeout)
+                try:
+                    yield
+                finally:
+                    self._in_flight.discard(timeout)
+        except TimeoutError:
+            if not timeout.expired():
+                raise
+            raise (copy.copy(self._fatal) if self._fatal else self._budget.out_of_time()) from None
+        except ProviderFailure as failure:
+            if failure.kind in ("auth", "balance"):
+                self._stop(failure)
+            raise
+
+    def _raise_if_stopped(self) -> None:
+        if self._fatal:
+            raise copy.copy(self._fatal)
+        if self.time_left() == 0:
+            raise self._budget.out_of_time()
+
+    def _stop(self, failure: PorismError) -> None:
+        self._fatal = self._fatal or failure
+        for timeout in self._in_flight:
+            if not timeout.expired():
+                timeout.reschedule(0)
+
+    async def _keep_estimates(self) -> None:
+        while True:
+            await asyncio.sleep(_ESTIMATE_EVERY)
+            # If the journal stays unwritable, recording the replies will say so.
+            with suppress(StorageError):
+                self._budget.save_estimates()

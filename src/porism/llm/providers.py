@@ -1,0 +1,103 @@
+"""The providers, and the one place that decides which key goes to which address."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import urlsplit
+
+from porism.base.errors import BadInput
+from porism.llm.errors import NoKey
+
+Protocol = Literal["chat", "responses", "anthropic", "openrouter"]
+
+
+@dataclass(frozen=True)
+class Provider:
+    url: str
+    key_variable: str
+    protocol: Protocol
+    room: int
+    """Tokens allowed for a reply, reasoning included."""
+    most_room: int
+    """The same for the second attempt at a reply that was cut."""
+
+
+PROVIDERS = {
+    "deepseek": Provider("https://api.deepseek.com", "DEEPSEEK_API_KEY", "chat", 128_000, 384_000),
+    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY", "responses", 64_000, 128_000),
+    "anthropic": Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY", "anthropic", 32_000, 128_000),
+    "openrouter": Provider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openrouter", 64_000, 128_000),
+    "ollama": Provider("http://localhost:11434/v1", "", "chat", 32_000, 96_000),
+    "compatible": Provider("", "", "chat", 32_000, 96_000),
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where a provider's requests go."""
+
+    provider: str
+    protocol: Protocol
+    url: str
+    key_variable: str
+    key: str = field(default="", repr=False)
+    needs_key: bool = True
+
+    @property
+    def host(self) -> str:
+        """The address as it may be shown: a path or a query may hold a secret."""
+        return urlsplit(self.url).netloc
+
+    @property
+    def ready(self) -> bool:
+        return bool(self.key) or not self.needs_key
+
+    def require_key(self) -> None:
+        name = self.key_variable
+        how = f'`export {name}=YOUR-KEY` (bash) or `$env:{name} = "YOUR-KEY"` (PowerShell)'
+        if not self.ready:
+            raise NoKey(f"A model is needed, but {name} is not set. Set it with {how}, then run the command again.")
+        if not re.fullmatch(r"[ -~]*", self.key):
+            raise NoKey(f"{name} holds characters that no key has. Copy the key again and set it with {how}.")
+
+    def redact(self, text: str) -> str:
+        """`text` without the key or any part of it: servers echo keys, whole or masked, in their errors."""
+        if len(self.key) >= 8:
+            pieces = {self.key[start : start + 8] for start in range(len(self.key) - 7)}
+            text = text.replace(self.key, "[key]")
+            text = re.sub(
+                r"[\w.~+/=-]{8,}", lambda word: "[key]" if any(p in word[0] for p in pieces) else word[0], text
+            )
+        elif self.key:
+            text = re.sub(rf"(?<!\w){re.escape(self.key)}(?!\w)", "[key]", text)
+        return re.sub(r"[\w-]*\*{3,}[\w-]*", "[key]", text)
+
+
+def find_endpoint(provider: str) -> Endpoint:
+    """PORISM_BASE_URL with PORISM_API_KEY if the address is set, else the provider's own address with its own key."""
+    if url := variable("PORISM_BASE_URL"):
+        return Endpoint(provider, "chat", _checked(url), "PORISM_API_KEY", variable("PORISM_API_KEY"), needs_key=False)
+    known = PROVIDERS[provider]
+    if not known.url:
+        raise BadInput(f"A model of the provider {provider!r} needs an address. Set PORISM_BASE_URL to your server's.")
+    key = variable(known.key_variable) if known.key_variable else ""
+    return Endpoint(provider, known.protocol, known.url, known.key_variable, key, needs_key=bool(known.key_variable))
+
+
+def variable(name: str) -> str:
+    """An environment variable, without the quotes that `set NAME="value"` leaves in it on Windows."""
+    return os.environ.get(name, "").strip().strip("\"'").strip()
+
+
+def _checked(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not re.search(r"\s", url)
+    except ValueError:
+        valid = False
+    if not valid:
+        raise BadInput("PORISM_BASE_URL is not a web address. Write it like http://localhost:8000/v1.")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise BadInput("PORISM_BASE_URL may hold no user name, password or query. Put the key in PORISM_API_KEY.")
+    return url.rstrip("/").removesuffix("/chat/completions")
