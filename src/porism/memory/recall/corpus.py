@@ -1,0 +1,79 @@
+"""The catalog as arrays, with a place for each note and each passage, for scoring all of them at once."""
+
+import sqlite3
+
+import numpy as np
+from numpy.typing import NDArray
+
+from porism.memory.recall import postings, store
+from porism.memory.recall.catalog import Entry
+from porism.memory.recall.passages import Role
+
+Floats = NDArray[np.float64]
+Places = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+# BM25F: what a word counts for in each role, and how much a long text dilutes it.
+_ROLE_WEIGHTS = np.array([2.0, 1.0, 0.5, 0.2, 0.15])
+_DILUTION = np.array([0.6, 0.75, 0.75, 0.75, 0.5])
+_PASSAGE_WEIGHTS = np.array([1.0, 1.0, 0.8, 0.4, 0.2])
+
+
+class Corpus:
+    def __init__(self, entries: list[Entry]) -> None:
+        self.entries = entries
+        self.size = len(entries)
+        shapes = np.frombuffer(b"".join([entry.shapes for entry in entries]), store.SHAPE)
+        counts = np.array([len(entry.shapes) for entry in entries], dtype=np.int64) // store.SHAPE.itemsize
+        self.first: Places = np.cumsum(counts) - counts
+        self.last: Places = self.first + counts
+        self.note: Places = np.repeat(np.arange(self.size), counts)
+        self.role = shapes["role"].astype(np.int64).clip(0, len(Role) - 1)
+        self.vector_keys: Places = shapes["vector"].astype(np.int64)
+        ids = np.array([entry.id for entry in entries], dtype=np.int64)
+        self._first_by_id = np.full(ids.max(initial=0) + 2, -1)
+        self._first_by_id[ids] = self.first
+        self.shown: Mask = np.array([not entry.hidden for entry in entries], dtype=bool)
+        self.archived: Mask = np.array([entry.archived for entry in entries], dtype=bool)
+        self.weight: Floats = np.array([entry.weight for entry in entries])
+        self.problems = {entry.path: entry.problem for entry in entries if entry.problem}
+        self._weigh(shapes["length"].astype(np.float64))
+        cited = np.sort(np.frombuffer(b"".join([entry.cites for entry in entries]), "<u4"))
+        names = np.array([entry.name for entry in entries], dtype=np.uint32)
+        self.citations: Places = np.searchsorted(cited, names, "right") - np.searchsorted(cited, names)
+
+    def _weigh(self, length: Floats) -> None:
+        fields = self.note * len(Role) + self.role
+        sizes = np.bincount(fields, length, self.size * len(Role)).reshape(-1, len(Role))
+        usual = (sizes.sum(axis=0) + 1) / ((sizes > 0).sum(axis=0) + 1e-9)
+        self.in_note: Floats = (_ROLE_WEIGHTS / (1 - _DILUTION + _DILUTION * sizes / usual)).ravel()[fields]
+        self.in_passage: Floats = _PASSAGE_WEIGHTS[self.role] / (0.4 + 0.6 * length / (_mean(length) + 1))
+
+    def lookup(self, db: sqlite3.Connection, term: str) -> tuple[Places, Floats]:
+        """The passages that hold a term, and how often."""
+        rows = postings.lookup(db, term)
+        first = self._first_by_id.take(rows["note"], mode="clip")
+        alive = first >= 0
+        return (first + rows["passage"])[alive], rows["count"][alive].astype(np.float64)
+
+    def passage(self, db: sqlite3.Connection, place: int) -> store.StoredPassage:
+        note = self.note[place]
+        return store.passage(db, self.entries[note].id, int(place - self.first[note]))
+
+    def best(self, scores: Floats) -> Floats:
+        """For each note, the highest score of its passages."""
+        highest = np.zeros(self.size)
+        np.maximum.at(highest, self.note, scores)
+        return highest
+
+
+def _mean(values: Floats) -> float:
+    return float(values.mean()) if len(values) else 0.0
+
+
+def top(scores: Floats, limit: int) -> Places:
+    """The places of the highest positive scores, best first."""
+    places = np.flatnonzero(scores > 0)
+    if len(places) > limit:
+        places = places[np.argpartition(-scores[places], limit)[:limit]]
+    return places[np.argsort(-scores[places], kind="stable")]

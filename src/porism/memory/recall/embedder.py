@@ -1,0 +1,87 @@
+"""The sentence model that turns text into vectors. It runs on the CPU and is fetched only when asked for."""
+
+import logging
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from porism.base.errors import PorismError
+from porism.base.locks import exclusive
+from porism.base.paths import cache_dir
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+DIMENSIONS = 384
+_WEIGHTS = "onnx/model_quantized.onnx"
+_TOKENIZER = "tokenizer.json"
+_MAX_TOKENS = 128
+
+
+class ModelUnavailable(PorismError):
+    """The sentence model could not be fetched or loaded. Recall works without it."""
+
+
+def model_folder() -> Path:
+    return cache_dir() / "models" / MODEL.partition("/")[2]
+
+
+def is_downloaded() -> bool:
+    return all((model_folder() / name).is_file() for name in (_WEIGHTS, _TOKENIZER))
+
+
+def download() -> None:
+    """Fetch the model unless it is there. Its folder appears whole or not at all."""
+    folder = model_folder()
+    with exclusive(folder.parent / "download.lock", wait=3600, busy="Another program is fetching the model."):
+        if is_downloaded():
+            return
+        from huggingface_hub import hf_hub_download
+
+        # The hub warns about every retry and about the missing account, which nobody needs here.
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            try:
+                for name in (_TOKENIZER, _WEIGHTS):
+                    hf_hub_download(MODEL, name, local_dir=Path(scratch) / "model", token=False)
+            except Exception as error:  # The hub raises its own errors and those of its HTTP clients.
+                raise ModelUnavailable(
+                    f"The model for search by meaning ({MODEL}, 23 MB) could not be downloaded "
+                    f"({type(error).__name__}), so recall uses words and formulas only. Check the connection, or set "
+                    "HF_ENDPOINT to a mirror, and run `porism vault index` again."
+                ) from error
+            shutil.rmtree(folder, ignore_errors=True)
+            (Path(scratch) / "model").rename(folder)
+
+
+class Embedder:
+    """Safe to share between threads."""
+
+    def __init__(self) -> None:
+        import onnxruntime
+        import tokenizers
+
+        options = onnxruntime.SessionOptions()
+        # One short text at a time gains nothing from more threads, and they spin while they wait.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        try:
+            self._tokenizer = tokenizers.Tokenizer.from_file(str(model_folder() / _TOKENIZER)).compile()
+            self._session = onnxruntime.InferenceSession(
+                str(model_folder() / _WEIGHTS), options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # Neither library has a base class for its errors.
+            raise ModelUnavailable(
+                f"The model in {model_folder()} cannot be loaded, so recall uses words and formulas only. "
+                "Delete that folder and run `porism vault index`."
+            ) from error
+
+    def embed(self, text: str) -> NDArray[np.float32]:
+        """A unit vector. Texts are not batched: quantisation would make each depend on its neighbours."""
+        clean = text[: _MAX_TOKENS * 10].encode(errors="replace").decode()
+        ids = self._tokenizer.encode(clean, padding=None, truncation=None).ids
+        tokens = np.array([[*ids[:-1][: _MAX_TOKENS - 1], ids[-1]]], dtype=np.int64)
+        inputs = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
+        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)

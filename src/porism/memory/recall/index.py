@@ -1,0 +1,269 @@
+"""The search index of one vault. Every call first looks at the files, so what it returns is current."""
+
+import hashlib
+import logging
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Self, TypeVar
+
+import numpy as np
+
+from porism.base.errors import BadInput, PorismError
+from porism.base.paths import cache_dir
+from porism.memory.recall import doubt, embedder, store
+from porism.memory.recall.corpus import Corpus, Mask
+from porism.memory.recall.database import Database
+from porism.memory.recall.links import Resolver, all_links, links_of
+from porism.memory.recall.meaning import Meaning
+from porism.memory.recall.query import parse
+from porism.memory.recall.ranking import rank
+from porism.memory.recall.results import IndexReport, Links, Note, Recall, Strategies, Unreadable
+from porism.memory.recall.search import Search, slug, with_operator, with_tag
+from porism.memory.recall.sync import Progress, Sync
+
+Result = TypeVar("Result")
+
+MAX_MATCHES = 50
+MAX_STRATEGIES = 10
+LONGEST_QUERY = 20_000
+_NO_VECTORS = "This search used words and formulas only. `porism vault index` adds search by meaning."
+_VECTORS_A_STEP = 64
+_BACKGROUND_PAUSE = 30
+
+
+def index_folder(root: Path) -> Path:
+    """Where the index of a vault is kept. It can be deleted at any time."""
+    return cache_dir() / "recall" / hashlib.sha256(os.fsencode(os.path.normcase(root.resolve()))).hexdigest()[:16]
+
+
+class NoteIndex:
+    """Threads may share one, and processes may each have their own on the same vault. It never writes to the vault."""
+
+    def __init__(self, root: Path, *, progress: Progress | None = None) -> None:
+        """`progress` hears of the notes that any call has to read first."""
+        self.root = root.resolve()
+        self._progress = progress
+        folder = index_folder(self.root)
+        self._database = Database(folder / f"index-{store.VERSION}.sqlite", store.SCHEMA)
+        self._sync = Sync(self.root)
+        self._meaning = Meaning(folder)
+        self._built: tuple[int, Corpus] | None = None
+        self._lock = threading.RLock()
+        self._closing = threading.Event()
+        self._background: threading.Thread | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._background:
+            # A download cannot be interrupted. Its thread is left to end with the process.
+            self._background.join(timeout=2)
+        with self._lock:
+            self._sync.close()
+
+    def recall(
+        self,
+        query: str | None = None,
+        *,
+        tag: str | None = None,
+        operator: str | None = None,
+        limit: int = 15,
+        include_archived: bool = False,
+    ) -> Recall:
+        """The notes and cards that best match `query`. With a tag alone: those that carry it, newest first."""
+        started, text, limit = time.perf_counter(), _checked(query), _limited(limit, MAX_MATCHES)
+        if not text and not (tag or "").strip():
+            raise BadInput("Nothing to look for was given. Give a query, a tag or both.")
+
+        def work(db: sqlite3.Connection) -> Recall:
+            corpus, mode = self._corpus(), "unified" if text else "enumeration"
+            allowed = corpus.shown & (include_archived | ~corpus.archived)
+            if tag and tag.strip():
+                allowed &= with_tag(corpus, tag)
+            if operator:
+                cards = allowed & with_operator(corpus, operator)
+                allowed, mode = (cards, mode) if cards.any() else (allowed, "fallback" if text else mode)
+            search = Search(db, corpus)
+            if text:
+                self._search(search, text, allowed, limit)
+            else:
+                search.list_newest(allowed, limit)
+            return Recall(
+                query=text,
+                mode=mode,
+                operator=operator or None,
+                matches=[search.match(hit) for hit in search.hits],
+                excluded=search.excluded,
+                weak=doubt.is_weak(search),
+                vectors=search.used_vectors,
+                notice=_NO_VECTORS if search.query and search.query.has_meaning and not search.used_vectors else None,
+                unreadable=self._unreadable(corpus.problems),
+                elapsed_ms=0,
+            )
+
+        return replace(self._current(work), elapsed_ms=_since(started))
+
+    def strategy(self, query: str, *, difficulty: str | None = None, limit: int = 3) -> Strategies:
+        """The strategy cards for a problem. `difficulty` keeps only the cards filed under exactly that."""
+        started, text, limit = time.perf_counter(), _checked(query), _limited(limit, MAX_STRATEGIES)
+        if not text:
+            raise BadInput("No query was given. Describe the problem or where you are stuck.")
+
+        def work(db: sqlite3.Connection) -> Strategies:
+            corpus = self._corpus()
+            allowed = corpus.shown & ~corpus.archived & np.array([e.kind == "strategy" for e in corpus.entries], bool)
+            for place in np.flatnonzero(allowed).tolist() if difficulty else []:
+                filed = store.facts(db, corpus.entries[place].id)["difficulty"]
+                allowed[place] = slug(filed) == slug(difficulty or "")
+            search = Search(db, corpus)
+            self._search(search, text, allowed, MAX_MATCHES)
+            found = [search.strategy(hit) for hit in search.hits]
+            proven = [card for card in found if card.status != "candidate"][:limit]
+            untried = [card for card in found if card.status == "candidate"][:limit]
+            unreadable = self._unreadable(corpus.problems)
+            return Strategies(text, proven, untried, search.excluded, search.used_vectors, unreadable, 0)
+
+        return replace(self._current(work), elapsed_ms=_since(started))
+
+    def links(self, note: str | None = None) -> Links:
+        """The links to and from a note, or without one the backlinks of the whole vault."""
+
+        def work(db: sqlite3.Connection) -> Links:
+            catalog, resolver = self._sync.catalog, self._resolver()
+            asked = _checked(note)
+            found = links_of(db, catalog, resolver, asked) if asked else all_links(db, catalog, resolver)
+            return replace(found, unreadable=self._unreadable(self._corpus().problems))
+
+        return self._current(work)
+
+    def notes(self) -> list[Note]:
+        """Every readable note and card, by path."""
+
+        def work(_: sqlite3.Connection) -> list[Note]:
+            entries = (entry for _, entry in sorted(self._sync.catalog.by_path.items()) if not entry.problem)
+            return [
+                Note(e.path, e.kind, e.title, _lines(e.tags), _lines(e.aliases), e.digest, e.archived, bool(e.hidden))
+                for e in entries
+            ]
+
+        return self._current(work)
+
+    def resolver(self) -> Resolver:
+        """Says where links lead, for the files as they are now."""
+        return self._current(lambda _: self._resolver())
+
+    def prepare(self) -> None:
+        """Do now what would slow the first query: read the notes that changed, and load the vectors there are."""
+        self._current(lambda db: self._meaning.ready(db, self._corpus()))
+
+    def update(self, *, vectors: bool, progress: Progress | None = None) -> IndexReport:
+        """Bring the index up to date. With `vectors`, fetch the model if need be and make every missing vector."""
+        started, embedded, problem = time.perf_counter(), 0, None
+        changed = self._current(lambda _: self._sync.changed, progress)
+        if vectors:
+            try:
+                embedded = self._embed(progress)
+            except embedder.ModelUnavailable as error:
+                problem = str(error)
+        with self._lock:
+            corpus = self._corpus()
+            complete = not problem and embedder.is_downloaded() and not len(self._meaning.missing(corpus))
+            unreadable = self._unreadable(corpus.problems)
+        notes = corpus.size - len(corpus.problems)
+        return IndexReport(notes, len(corpus.note), changed, embedded, complete, problem, unreadable, _since(started))
+
+    def embed_in_background(self, *, download: bool = True) -> None:
+        """Keep making missing vectors on a thread until `close`. Queries go on meanwhile, and failures are logged."""
+
+        def run() -> None:
+            try:
+                while not self._closing.is_set():
+                    if download or embedder.is_downloaded():
+                        self._embed(None)
+                    self._closing.wait(_BACKGROUND_PAUSE)
+            except (PorismError, OSError) as error:
+                logging.getLogger(__name__).warning("%s", error)
+
+        with self._lock:
+            if self._background is None:
+                self._background = threading.Thread(target=run, name="porism-vectors", daemon=True)
+                self._background.start()
+
+    def _embed(self, progress: Progress | None) -> int:
+        def next_step(db: sqlite3.Connection) -> tuple[dict[int, str], int]:
+            missing = self._meaning.missing(self._corpus())
+            if not len(missing):
+                self._meaning.vectors.keep_only(self._corpus().vector_keys)
+            return self._meaning.gists(db, self._corpus(), missing[:_VECTORS_A_STEP]), len(missing)
+
+        gists, left = self._current(next_step)
+        if progress and not embedder.is_downloaded():
+            progress("model", 0, 1)
+        embedder.download()
+        model, done = self._meaning.model(), 0
+        while gists and not self._closing.is_set():
+            # The slow part holds no lock.
+            made = {key: model.embed(gist) for key, gist in gists.items() if not self._closing.is_set()}
+            with self._lock:
+                self._meaning.vectors.add(made)
+            done += len(made)
+            gists, left = self._current(next_step)
+            if progress:
+                progress("vectors", done, done + left)
+        return done
+
+    def _current(self, work: Callable[[sqlite3.Connection], Result], progress: Progress | None = None) -> Result:
+        def synced(db: sqlite3.Connection) -> Result:
+            self._sync.run(db, progress or self._progress)
+            return work(db)
+
+        with self._lock:
+            return self._database.use(synced)
+
+    def _corpus(self) -> Corpus:
+        catalog = self._sync.catalog
+        if not self._built or self._built[0] != catalog.revision:
+            self._built = (catalog.revision, Corpus(list(catalog.by_id.values())))
+        return self._built[1]
+
+    def _resolver(self) -> Resolver:
+        return Resolver(self._sync.catalog.by_id.values(), self._sync.scan.others)
+
+    def _search(self, search: Search, text: str, allowed: Mask, limit: int) -> None:
+        db, corpus, query = search.db, search.corpus, parse(text, self._sync.macros)
+        meant = query.has_meaning and allowed.any() and self._meaning.ready(db, corpus)
+        cosines = self._meaning.compare(corpus, query.gist) if meant else None
+        search.choose(query, rank(db, corpus, query, allowed, cosines), limit)
+
+    def _unreadable(self, problems: dict[str, str]) -> list[Unreadable]:
+        return [Unreadable(*problem) for problem in sorted((self._sync.scan.problems | problems).items())]
+
+
+def _checked(query: str | None) -> str:
+    if query and len(query) > LONGEST_QUERY:
+        raise BadInput(f"The query is longer than {LONGEST_QUERY:,} characters, the limit. Keep its main point.")
+    return store.storable((query or "").strip())
+
+
+def _limited(limit: int, most: int) -> int:
+    if limit < 1:
+        raise BadInput(f"The limit is {limit}. Ask for at least one result.")
+    return min(limit, most)
+
+
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(text.split("\n")) if text else ()
+
+
+def _since(started: float) -> float:
+    return round(1000 * (time.perf_counter() - started), 1)

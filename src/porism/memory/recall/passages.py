@@ -1,0 +1,202 @@
+"""Cuts a note into passages: its statements, proofs and paragraphs, each with its heading and line."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+from itertools import pairwise
+
+from porism.markup import frontmatter, scan
+from porism.markup.macros import Macros
+from porism.markup.regions import regions
+from porism.memory.recall import formulas, speech
+from porism.memory.recall.notation import symbols
+
+# Paragraphs are joined up to the first size; a passage is cut when it passes the second.
+ENOUGH, TOO_LONG = 500, 1500
+
+
+class Role(IntEnum):
+    TITLE = 0
+    STATEMENT = 1
+    BODY = 2
+    PROOF = 3
+    PROPERTIES = 4
+
+
+@dataclass
+class Passage:
+    role: Role
+    text: str
+    """As written, without comments."""
+    line: int = 1
+    heading: str = ""
+    prose: str = ""
+    """Its words, with those for its formulas."""
+    gist: str = ""
+    """What the sentence model reads."""
+    formulas: dict[str, int] = field(default_factory=dict)
+    """The code of each formula, and its offset in `text`."""
+
+
+_PARAGRAPH = re.compile(r"\n(?:[ \t>]*+\n)++")
+_PROOF = re.compile(r"[\s>#*_【(（]{0,12}(?:(?:proof|pf|beweis|preuve)(?![a-z])|证明|证[:：.])", re.IGNORECASE)
+_STATEMENT = re.compile(
+    r"[\s>#*_【]{0,12}(?:(?:theorem|lemma|proposition|corollary|definition|axiom|claim|statement)(?![a-z])"
+    r"|定理|引理|命题|推论|定义|公理)",
+    re.IGNORECASE,
+)
+_PROPERTY = re.compile(r"[ \t>*-]*+[^\W\d][\w *]{0,24}+(?:::?|：)(.*)")
+_NO_PROSE = re.compile(r"\[\[.*?\]\]|#[\w/-]+|_[^_]{1,20}_|[\d\W]+?")
+_MARKUP = re.compile(
+    r"</?(?:div|span|br|img|p|a|b|i|u|em|font|center|sup|sub|mark|details|summary|table|t[rdh]|iframe)\b[^<>\n]{0,400}>"
+    r"|;base64,[\w+/=]+|(?<=\])\([^()\s]*[./][^()\s]*\)|(?<!\S)\^[\w-]+$|^[ \t>]*(?:```|~~~).*",
+    re.MULTILINE,
+)
+# The title of a block stays in its text: it may be the whole statement.
+_OPENING = re.compile(r">[ \t>]*\[![^\]]*\][+-]?|.*\n(?:[ \t>]*(?:collapse|icon|color):.*\n)*(?:[ \t>]*title:)?")
+_EMPHASIS = re.compile(r"[*_#>`\s]+")
+_DRAWING = re.compile(r"^#{1,2} (?:Drawing|Embedded [Ff]iles|Element Links)\s*$", re.MULTILINE)
+_DRAWING_NOTICE = re.compile(r"^(?:==⚠.*|#{1,2} (?:Excalidraw Data|Text Elements)[ \t]*)$", re.MULTILINE)
+_VISIBLE = re.compile(r"[^\n]")
+
+
+def visible(text: str, *, drawing: bool = False) -> str:
+    """`text` with spaces for what a reader never sees: comments, Templater commands and the data of a drawing."""
+    if drawing:
+        text = _DRAWING_NOTICE.sub("", _DRAWING.split(text, 1)[0]).replace("%%", "  ")
+    parts: list[str] = []
+    position = 0
+    for kind, start, end, _ in regions(text):
+        if kind == "comment" or (kind == "code" and text.startswith("<%", start)):
+            parts += (text[position:start], _VISIBLE.sub(" ", text[start:end]))
+            position = end
+    return "".join(parts) + text[position:]
+
+
+def read_passage(role: Role, text: str, macros: Macros | None) -> Passage:
+    """A passage from a text that stands alone, such as a title."""
+    return _worded(Passage(role, text), [(span.start, span.end, span.tex) for span in scan.math_spans(text)], macros)
+
+
+def cut(text: str, macros: Macros | None) -> Iterator[Passage]:
+    """The passages of the body of a note."""
+    maths = [(r.start, r.end, r.content) for r in regions(text) if r.kind in ("inline", "display")]
+    starts = [start for start, _, _ in maths]
+    lines, first = scan.LineCounter(text), True
+    for start, end, role, heading in _joined(text, _pieces(text, maths, starts)):
+        inside = maths[bisect_left(starts, start) : bisect_left(starts, end)]
+        passage = Passage(role, text[start:end].rstrip(), lines.at(start), heading)
+        _worded(passage, [(a - start, b - start, tex) for a, b, tex in inside], macros)
+        if not passage.formulas and not any(char.isalnum() for char in passage.prose):
+            continue
+        if first and role in (Role.BODY, Role.STATEMENT):
+            passage.role, first = Role.STATEMENT, False
+        yield passage
+
+
+_Maths = list[tuple[int, int, str]]
+# Start, end, role, heading.
+_Piece = tuple[int, int, Role, str]
+
+
+def _sections(text: str) -> Iterator[_Piece]:
+    """The stretches between headings and the edges of callouts. Those lines belong to no stretch."""
+    edges: list[tuple[int, int, str, str]] = [(h.start, h.end, "heading", h.title) for h in scan.headings(text)]
+    for block in scan.blocks(text):
+        label = block.title or block.kind.capitalize()
+        opening = _OPENING.match(text, block.start, block.end)
+        edges.append((block.start, opening.end() if opening else block.start, block.kind, label))
+        edges.append((block.end, block.end, "end", ""))
+    position, role, heading = frontmatter.body_start(text), Role.BODY, ""
+    outer = (role, heading)
+    for start, end, kind, title in sorted(edges):
+        if start > position:
+            yield position, start, role, heading
+        position = max(position, end)
+        if kind == "end":
+            role, heading = outer
+            continue
+        heading = title[:200]
+        name = title if kind == "heading" else kind
+        stated = _STATEMENT.match(name) or _STATEMENT.match(title)
+        role = Role.PROOF if _PROOF.match(name) else Role.STATEMENT if stated else Role.BODY
+        if kind == "heading":
+            outer = (role, heading)
+    yield position, len(text), role, heading
+
+
+def _pieces(text: str, maths: _Maths, starts: list[int]) -> Iterator[_Piece]:
+    def outside_maths(offset: int) -> int:
+        before = bisect_right(starts, offset - 1) - 1
+        return max(offset, maths[before][1]) if before >= 0 else offset
+
+    for start, end, role, heading in _sections(text):
+        breaks = [m.end() for m in _PARAGRAPH.finditer(text, start, end) if outside_maths(m.end()) == m.end()]
+        for left, right in pairwise([start, *breaks, end]):
+            if _PROOF.match(text, left, right):
+                role = Role.PROOF
+            elif _STATEMENT.match(text, left, right):
+                role = Role.STATEMENT
+            own = Role.PROPERTIES if right - left < 4 * TOO_LONG and _are_properties(text[left:right]) else role
+            while right - left > TOO_LONG:
+                window = (left + ENOUGH, left + 2 * ENOUGH)
+                gaps = (text.rfind(gap, *window) + 1 for gap in ("\n", "。", " "))
+                stop = min(right, outside_maths(next(filter(None, gaps), window[1])))
+                yield left, stop, own, heading
+                left = stop
+            yield left, right, own, heading
+
+
+def _are_properties(paragraph: str) -> bool:
+    """Whether every line is like `Proved by: [[Lemma]]` or `Created: 2024-01-01`."""
+    values = [_PROPERTY.fullmatch(line) for line in paragraph.strip().split("\n")]
+    return all(value and value[1].strip() and not _NO_PROSE.sub("", value[1]) for value in values)
+
+
+def _joined(text: str, pieces: Iterator[_Piece]) -> Iterator[_Piece]:
+    held: _Piece | None = None
+    for start, end, role, heading in pieces:
+        if held and held[1:] == (start, role, heading) and held[1] - held[0] < ENOUGH and end - held[0] <= TOO_LONG:
+            held = (held[0], end, role, heading)
+        elif content := _MARKUP.sub("", text[start:end]).strip() and text[start:end].lstrip():
+            if held:
+                yield held
+            held = (end - len(content), end, role, heading)
+    if held:
+        yield held
+
+
+def _link_text(link: re.Match[str]) -> str:
+    target, anchor, label = scan.split_wikilink(link[1])
+    return f"{target.rpartition('/')[2]} {anchor} {label}"
+
+
+def _worded(passage: Passage, maths: _Maths, macros: Macros | None) -> Passage:
+    text, position = passage.text, 0
+    prose: list[str] = []
+    gist: list[str] = []
+    for start, end, tex in [*maths, (len(text), len(text), "")]:
+        plain = text[position:start]
+        if len(plain) >= formulas.SHORTEST:
+            for left, right in formulas.undelimited(plain):
+                passage.formulas.setdefault(formulas.code(symbols(plain[left:right], macros)), position + left)
+        found = symbols(tex, macros)
+        if len(found) >= formulas.SHORTEST:
+            passage.formulas.setdefault(formulas.code(found), start)
+        prose += (plain, f" {speech.named(found)} ")
+        gist += (plain, speech.spoken(found))
+        position = end
+    passage.prose = _plain("".join(prose))
+    passage.gist = _EMPHASIS.sub(" ", _plain("".join(gist[:200]))).strip()[: 2 * ENOUGH]
+    return passage
+
+
+def without_markup(text: str) -> str:
+    """`text` without HTML tags, fence lines, block ids and the addresses of links."""
+    return _MARKUP.sub(" ", text)
+
+
+def _plain(text: str) -> str:
+    return without_markup(scan.WIKILINK.sub(_link_text, text))

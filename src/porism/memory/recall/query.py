@@ -1,0 +1,156 @@
+"""Reads a query into weighted terms and formulas. No text is a syntax error."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+
+from porism.markup.macros import Macros
+from porism.markup.scan import math_spans
+from porism.memory.recall import formulas, speech, words
+from porism.memory.recall.notation import symbols
+
+MAX_UNITS = 80
+_MAX_FORMULAS = 4
+_LONGEST_FORMULA = 120
+_LONGEST_PHRASE = 5
+_PAIR, _SYNONYM, _CHARACTER, _SPOKEN, _FORM = 0.3, 0.5, 0.4, 0.5, 0.3
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A word of the query, or one Chinese character: what a note can be said to have or lack."""
+
+    word: str
+    term: str
+    dense: bool = False
+
+
+@dataclass
+class Term:
+    weight: float
+    covers: set[int] = field(default_factory=set)
+    """The units that a note with this term has."""
+    stands_for: set[int] = field(default_factory=set)
+    """For a synonym, the units it replaces. It never counts for more than they do."""
+
+
+@dataclass
+class Query:
+    text: str
+    units: list[Unit] = field(default_factory=list)
+    terms: dict[str, Term] = field(default_factory=dict)
+    patterns: list[list[formulas.Pattern]] = field(default_factory=list)
+    """The readings of each formula."""
+    gist: str = ""
+    formula_share: float = 0.0
+    """How much of the query is formulas, from 0 to 1."""
+    dense_share: float = 0.0
+    """How much of its prose is Chinese or the like."""
+
+    @property
+    def has_meaning(self) -> bool:
+        """Whether the sentence model can say anything of use: it reads English prose."""
+        return bool(self.units) and self.dense_share < 0.5
+
+    def add(self, term: str, weight: float, covers: set[int] | None = None, *, synonym: bool = False) -> None:
+        known = self.terms.setdefault(term, Term(0.0))
+        known.covers |= covers or set()
+        if weight > known.weight:
+            known.weight, known.stands_for = weight, (covers or set()) if synonym else set()
+
+
+def parse(text: str, macros: Macros | None) -> Query:
+    query, position = Query(text), 0
+    prose: list[str] = []
+    gist: list[str] = []
+    readings: dict[str, list[str]] = {}
+    for start, end, tex in _formulas_in(text):
+        found = symbols(tex, macros)
+        codes = [formulas.code(reading)[:_LONGEST_FORMULA] for reading in (found, symbols(tex, macros, True))]
+        if len(formulas.bare(codes[0])) >= formulas.SHORTEST:
+            readings[codes[0]] = [c for c in dict.fromkeys(codes) if len(formulas.bare(c)) >= formulas.SHORTEST]
+        for term in words.terms(words.split(speech.named(found))):
+            query.add(term, _SPOKEN)
+        # What was only guessed to be a formula may be words after all, like `group/ring`.
+        guessed = text[start:end] == tex and "\\" not in tex
+        prose += (text[position:start], " ".join(re.findall(r"[A-Za-z]{4,}", tex)) if guessed else "")
+        gist += (text[position:start], speech.spoken(found))
+        position = end
+    longest = sorted(readings, key=len, reverse=True)[:_MAX_FORMULAS]
+    query.patterns = [[formulas.Pattern(code) for code in readings[first]] for first in longest]
+    query.gist = " ".join("".join([*gist, text[position:]]).split())
+    _add_words(query, " ".join([*prose, text[position:]]))
+    said = sum(0.5 if unit.dense else 1 for unit in query.units)
+    written = sum(len(group[0].bare) - 2 for group in query.patterns) / 2
+    query.formula_share = written / (written + said) if written else 0.0
+    query.dense_share = sum(0.5 for unit in query.units if unit.dense) / said if said else 0.0
+    return query
+
+
+def _formulas_in(text: str) -> list[tuple[int, int, str]]:
+    found, position = [], 0
+    for start, end, tex in [*((s.start, s.end, s.tex) for s in math_spans(text)), (len(text), len(text), "")]:
+        between = text[position:start]
+        found += [(position + a, position + b, between[a:b]) for a, b in formulas.undelimited(between, eager=True)]
+        found += [(start, end, tex)] if tex else []
+        position = end
+    return found
+
+
+def _add_words(query: Query, prose: str) -> None:
+    previous: int | None = None
+    for word in words.split(prose):
+        dense = words.is_dense(word)
+        if dense or (previous is not None and query.units[previous].dense):
+            previous = None
+        for part in word if dense else [word]:
+            unit = Unit(part, part if dense else words.stem(part), dense)
+            place = len(query.units)
+            if place >= MAX_UNITS:
+                break
+            query.units.append(unit)
+            if dense:
+                query.add(part, _CHARACTER, {place} if len(word) == 1 else None)
+            else:
+                query.add(unit.term, 1.0, {place})
+                query.add(words.form(part), _FORM)
+            if previous is not None:
+                query.add(query.units[previous].term + unit.term, 1.0 if dense else _PAIR, {previous, place})
+            previous = place
+    _add_synonyms(query, prose)
+
+
+def _tokens(text: str) -> tuple[str, ...]:
+    """Every word, the little ones too: "if and only if" has no others."""
+    runs = words.runs(words.fold(text))
+    return tuple(part for run in runs for part in (run if words.is_dense(run) else [words.stem(run)]))
+
+
+@cache
+def _thesaurus() -> dict[tuple[str, ...], list[list[str]]]:
+    """For each phrase, the terms of each of its synonyms."""
+    found: dict[tuple[str, ...], list[list[str]]] = {}
+    for line in files(__package__).joinpath("thesaurus.txt").read_text(encoding="utf-8").splitlines():
+        group = {} if line.startswith("#") else {_tokens(p): _phrase_terms(p) for p in line.split(" | ")}
+        for phrase in group:
+            found.setdefault(phrase, []).extend(terms for other, terms in group.items() if other != phrase and terms)
+    return found
+
+
+def _phrase_terms(phrase: str) -> list[str]:
+    kept = words.split(phrase)
+    units = [part for word in kept for part in (word if words.is_dense(word) else [words.stem(word)])]
+    # Without its little words, "there is" or "zero of" says something else.
+    return words.pairs(units) or (units if len(_tokens(phrase)) == 1 else [])
+
+
+def _add_synonyms(query: Query, prose: str) -> None:
+    tokens = _tokens(prose)[: 2 * MAX_UNITS]
+    for start in range(len(tokens)):
+        for size in range(min(_LONGEST_PHRASE, len(tokens) - start), 0, -1):
+            phrase = tokens[start : start + size]
+            covers = {place for place, unit in enumerate(query.units) if unit.term in phrase}
+            for terms in _thesaurus().get(phrase, []):
+                for term in terms:
+                    query.add(term, _SYNONYM / len(terms), covers, synonym=True)

@@ -1,0 +1,147 @@
+"""Reads one file into everything the index keeps about it."""
+
+import hashlib
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from porism.markup import scan
+from porism.markup.macros import Macros
+from porism.memory import layout
+from porism.memory.cards import AI_MARKER, HOOK_FIELDS, PLACEHOLDERS, UNSETTLED_MARKERS, Card, as_list, as_text
+from porism.memory.recall import formulas, passages, words
+from porism.memory.recall.passages import Passage, Role
+
+# A note is found by its words and formulas throughout, and by meaning in this many passages.
+MAX_VECTORS = 300
+_CARD_FIELDS = (*HOOK_FIELDS, "topic", "difficulty", "problem_type", "domain", "abstraction")
+_HEADING_WEIGHT = 2
+_SEED_LINE = re.compile(rf"^.*(?:{'|'.join(PLACEHOLDERS)}).*$", re.MULTILINE)
+_INDEX_ROW = re.compile(r"^[-*] .+", re.MULTILINE)
+
+
+@dataclass
+class Reading:
+    kind: str
+    title: str
+    tags: list[str] = field(default_factory=list)
+    aliases: list[str] = field(default_factory=list)
+    hidden: bool = False
+    operator: str = ""
+    updated: str = ""
+    facts: dict[str, Any] = field(default_factory=dict)
+    """What a result shows or is judged by, beyond the above."""
+    links: list[scan.Link] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
+    problem: str = ""
+
+
+def unreadable(path: str, problem: str) -> Reading:
+    return Reading(layout.kind_of(path) or "note", layout.stem_of(path), hidden=True, problem=problem)
+
+
+def read_note(path: str, text: str, macros: Macros | None) -> Reading:
+    kind = layout.kind_of(path) or "note"
+    markers = {marker: count for marker in (AI_MARKER, *UNSETTLED_MARKERS) if (count := text.count(marker))}
+    drawing = path.lower().endswith(".excalidraw.md") or "\nexcalidraw-plugin:" in text[:2000]
+    text = passages.visible(text if kind == "note" else _SEED_LINE.sub("", text), drawing=drawing)
+    card = Card.parse(path, text)
+    reading = Reading(
+        kind=card.layer.kind if card.layer else kind,
+        title=card.title[:300],
+        tags=scan.tags(text),
+        aliases=_aliases(card),
+        hidden=card.hidden or (card.layer is not None and layout.is_sync_copy(path)),
+        operator=(card.operator or "") if card.hook else "",
+        updated=str(card.updated or ""),
+        facts=({"markers": markers} if markers else {}) | (_card_facts(card) if card.layer or card.hook else {}),
+        links=scan.links(text),
+    )
+    if kind.endswith("-index"):
+        reading.passages = _index_rows(text, macros)
+    else:
+        reading.passages = [*_front_passages(card, reading, text, macros), *passages.cut(text, macros)]
+    _add_title_to_gists(reading.passages)
+    return reading
+
+
+def _aliases(card: Card) -> list[str]:
+    given = card.fields.get("aliases") or card.fields.get("alias")
+    return [name.strip() for name in (given.split(",") if isinstance(given, str) else as_list(given)) if name.strip()]
+
+
+def _card_facts(card: Card) -> dict[str, Any]:
+    facts: dict[str, Any] = {
+        "verified": card.verified,
+        "uses": card.uses,
+        "success_rate": card.success_rate,
+        "gain": card.gain,
+        "needs_review": card.needs_review,
+        "boundary": card.boundary,
+        "status": card.status,
+        "dated": str(card.updated or card.day("last_used") or ""),
+    }
+    if card.layer and card.layer.kind == "strategy":
+        facts |= {"difficulty": card.text("difficulty"), "moves": card.moves, "retrieve": card.retrieve}
+        facts |= {"abstraction": card.abstraction, "prefer": card.guidance("prefer"), "avoid": card.guidance("avoid")}
+    return facts
+
+
+def _index_rows(text: str, macros: Macros | None) -> list[Passage]:
+    """An index is its rows; the rest is instructions."""
+    lines, found = scan.LineCounter(text), []
+    for row in _INDEX_ROW.finditer(text):
+        found.append(passages.read_passage(Role.STATEMENT, row[0], macros))
+        found[-1].line = lines.at(row.start())
+    return found
+
+
+def _front_passages(card: Card, reading: Reading, text: str, macros: Macros | None) -> list[Passage]:
+    names = [reading.title, *reading.aliases]
+    if not set(words.split(card.stem)) <= set(words.split(reading.title)):
+        names.append(card.stem)
+    found = [passages.read_passage(Role.TITLE, "; ".join(names), macros)]
+    if card.layer or card.hook:
+        hook = "; ".join(filter(None, [*map(card.text, _CARD_FIELDS), *card.moves]))
+        found.append(passages.read_passage(Role.STATEMENT, hook, macros))
+        rest = [card.text("id")]
+    else:
+        rest = [as_text(value) for key, value in card.fields.items() if key not in ("title", "aliases", "tags")]
+        rest.append(card.path.rpartition("/")[0])
+    found.append(passages.read_passage(Role.PROPERTIES, "; ".join(filter(None, [*reading.tags, *rest])), macros))
+    # A heading with nothing under it is in no passage of the body.
+    titles = scan.headings(text)
+    for heading, following in zip(titles, [*titles[1:], None], strict=False):
+        if heading.title != reading.title and not text[heading.end : following.start if following else None].strip():
+            found.append(passages.read_passage(Role.BODY, heading.title, macros))
+            found[-1].line, found[-1].heading = heading.line, heading.title[:200]
+    return [passage for passage in found if passage.text]
+
+
+def _add_title_to_gists(found: list[Passage]) -> None:
+    title = found[0].gist if found and found[0].role == Role.TITLE else ""
+    wanted = [passage for passage in found if passage.role not in (Role.PROPERTIES, Role.PROOF)][:MAX_VECTORS]
+    chosen = set(map(id, wanted))
+    for passage in found:
+        if id(passage) not in chosen:
+            passage.gist = ""
+        elif passage.role != Role.TITLE:
+            passage.gist = f"{title}: {passage.gist}"
+
+
+def vector_key(gist: str) -> int:
+    """Vectors are filed by their text, so they outlive moves, other edits and a rebuilt index. 0: no vector."""
+    digest = hashlib.blake2b(gist.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True) if gist else 0
+
+
+def count_terms(passage: Passage, title: str) -> tuple[Counter[str], int]:
+    """How often each term occurs, and the length in words."""
+    found = words.terms(words.split(passage.prose))
+    counts = Counter(found)
+    if passage.heading and passage.heading != title:
+        counts.update(words.terms(words.split(passage.heading)) * _HEADING_WEIGHT)
+    for formula in passage.formulas:
+        counts.update(formulas.terms(formula))
+    return counts, len(found)

@@ -1,0 +1,154 @@
+"""Keeps the index equal to the files."""
+
+import hashlib
+import re
+import sqlite3
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from porism.base.errors import BadInput
+from porism.base.text import MEGABYTE, clean, read_bytes
+from porism.markup.macros import Macros, read_macros, vault_macros
+from porism.markup.scan import math_spans
+from porism.memory.recall import postings, store, watch
+from porism.memory.recall.catalog import Catalog
+from porism.memory.recall.database import get_meta, set_meta
+from porism.memory.recall.reading import read_note, unreadable
+
+Progress = Callable[[str, int, int], None]
+"""Called with the stage (`notes`, `model` or `vectors`), the number done and the total."""
+
+LARGEST_NOTE = 50 * MEGABYTE
+# Below this many notes a scan takes a few milliseconds, and needs no help.
+WATCH_FROM = 1000
+# A watcher misses what another machine does to a network drive, so it is trusted for this many seconds.
+_TRUST_WATCHER = 60
+# File systems keep time coarsely (FAT: two seconds), so a file this new may change again and keep its stamp.
+_SETTLING_NS = 2_500_000_000
+_UNSETTLED = "?"
+_BATCH_POSTINGS = 1_000_000
+_DEFINES = re.compile(r"\\(?:(?:re)?newcommand|DeclareMathOperator|def(?![a-zA-Z]))")
+
+
+class Sync:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.catalog = Catalog()
+        self.macros = Macros()
+        self.scan = watch.Scan()
+        self.changed = 0
+        """The number of notes that the last run read or dropped."""
+        self._watcher: watch.Watcher | None = None
+        self._scanned = 0.0
+        self._revision = -1
+        self._in_notes: dict[str, str] = {}
+        self._doubtful: set[str] = set()
+
+    def close(self) -> None:
+        if self._watcher:
+            self._watcher.close()
+        self._watcher = None
+
+    def run(self, db: sqlite3.Connection, progress: Progress | None = None) -> None:
+        try:
+            self.changed = self._run(db, progress)
+        except BaseException:
+            # The changes that the watcher reported are not in the index.
+            self.close()
+            self.catalog.forget()
+            raise
+
+    def _run(self, db: sqlite3.Connection, progress: Progress | None) -> int:
+        self.catalog.follow(db)
+        known, touched = self.catalog.by_path, self._touched()
+        stamps = self.scan.stamps
+        if self._revision != self.catalog.revision:
+            self._take_stock()
+            touched = None
+        candidates = stamps.keys() | known.keys() if touched is None else touched | self._doubtful
+        gone = [path for path in candidates if path in known and path not in stamps]
+        stale = [p for p in candidates if p in stamps and (p not in known or known[p].stamp != stamps[p])]
+        self._read_macros(stale, gone)
+        if get_meta(db, "macros") != self.macros.fingerprint:
+            for entry in known.values():
+                store.remove(db, entry.id)
+            set_meta(db, "macros", self.macros.fingerprint)
+            self.catalog.follow(db)
+            gone, stale = [], list(stamps)
+        for path in gone:
+            store.remove(db, known[path].id)
+        changed = len(gone) + self._index(db, sorted(stale), progress)
+        if db.total_changes:
+            store.tidy(db, len(stamps))
+            db.commit()
+            self.catalog.follow(db)
+            self._take_stock()
+        return changed
+
+    def _take_stock(self) -> None:
+        entries = self.catalog.by_path.values()
+        self._in_notes = {entry.path: entry.definitions for entry in entries if entry.definitions}
+        self._doubtful = {entry.path for entry in entries if entry.stamp[-1:] == _UNSETTLED}
+        self._revision = self.catalog.revision
+
+    def _touched(self) -> set[str] | None:
+        """Update `scan`, and say which files to look at. None: all."""
+        if self._watcher and time.monotonic() - self._scanned < _TRUST_WATCHER:
+            touched = self._watcher.changed()
+            if touched is not None and watch.rescan(self.root, touched, self.scan):
+                return touched
+        self.close()
+        if max(len(self.scan.stamps), len(self.catalog.by_path)) >= WATCH_FROM or not self.catalog.by_path:
+            self._watcher = watch.new_watcher()
+        self.scan, self._scanned = watch.scan(self.root, self._watcher), time.monotonic()
+        if len(self.scan.stamps) < WATCH_FROM:
+            self.close()
+        return None
+
+    def _read_macros(self, stale: list[str], gone: list[str]) -> None:
+        """MathJax lets a definition in one note serve all others. The preamble has the last word."""
+        for path in (*stale, *gone):
+            self._in_notes.pop(path, None)
+        for path in stale:
+            text, _, _ = self._read(path)
+            if _DEFINES.search(text):
+                self._in_notes[path] = "\n".join(span.tex for span in math_spans(text) if _DEFINES.search(span.tex))
+        in_notes = read_macros("\n".join(self._in_notes[path] for path in sorted(self._in_notes)))
+        macros = in_notes | vault_macros(self.root)
+        if macros != self.macros:
+            self.macros = macros
+
+    def _read(self, path: str) -> tuple[str, str, str]:
+        """A file's text, its digest, and what is wrong with it."""
+        try:
+            data = read_bytes(self.root / path, limit=LARGEST_NOTE)
+            return clean(data, "It", guess=True), hashlib.sha256(data).hexdigest()[:24], ""
+        except BadInput as error:
+            return "", "", str(error)
+
+    def _index(self, db: sqlite3.Connection, stale: list[str], progress: Progress | None) -> int:
+        batch, changed = postings.Batch(), 0
+        for done, path in enumerate(stale, 1):
+            stamp, old = self.scan.stamps[path], self.catalog.by_path.get(path)
+            recent = abs(time.time_ns() - int(stamp.partition(":")[0])) < _SETTLING_NS
+            text, digest, problem = self._read(path)
+            # A file that would not open may be locked for a moment, so it is tried again.
+            if recent or problem.startswith("Permission"):
+                stamp += _UNSETTLED
+            if old and (old.digest, old.problem) == (digest, store.storable(problem)):
+                if old.stamp != stamp:
+                    store.restamp(db, old.id, stamp)
+            else:
+                if old:
+                    store.remove(db, old.id)
+                note = unreadable(path, problem) if problem else read_note(path, text, self.macros)
+                store.add(db, batch, path, (stamp, digest, self._in_notes.get(path, "")), note)
+                changed += 1
+            if len(batch) >= _BATCH_POSTINGS:
+                batch.write(db)
+                db.commit()
+            if progress:
+                progress("notes", done, len(stale))
+        batch.write(db)
+        return changed

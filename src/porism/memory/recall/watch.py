@@ -1,0 +1,143 @@
+"""Which files of a vault there are, and which have changed."""
+
+import ctypes
+import os
+import struct
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from porism.base.errors import BadInput, describe_os_error
+from porism.memory import layout
+
+# inotify: modified, attributes, closed after writing, moved from and to, created, deleted, itself deleted or moved.
+_EVENTS = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x400 | 0x800
+_IS_FOLDER = 0x40000000
+_EVENT = struct.Struct("iIII")
+
+
+def stamp(status: os.stat_result) -> str:
+    # The time of the last change of status also catches a tool that puts the old date back.
+    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+
+
+def is_searched(path: str) -> bool:
+    return path[-3:].lower() == ".md" and not path.rpartition("/")[2].startswith("._") and bool(layout.kind_of(path))
+
+
+class Watcher:
+    """Linux's list of changed files. It is complete the moment a write returns.
+
+    Portable watchers hand events over through a thread, so the query after an edit could overtake its event.
+    """
+
+    def __init__(self) -> None:
+        self._libc = ctypes.CDLL(None, use_errno=True)
+        self._folders: dict[int, str] = {}
+        self._descriptor: int = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+        self._complete = self._descriptor >= 0
+
+    def add(self, folder: str, prefix: str) -> None:
+        number = self._libc.inotify_add_watch(self._descriptor, os.fsencode(folder), _EVENTS)
+        self._folders[number] = prefix
+        self._complete &= number >= 0
+
+    def changed(self) -> set[str] | None:
+        """The files touched since the last call, or None if only a full scan can tell."""
+        paths: set[str] = set()
+        while self._complete:
+            try:
+                events, position = os.read(self._descriptor, 1 << 16), 0
+            except BlockingIOError:
+                return paths
+            while position < len(events):
+                number, flags, _, size = _EVENT.unpack_from(events, position)
+                position += _EVENT.size + size
+                # Without a name, the event is about a watched folder itself, or says that events were lost.
+                if flags & _IS_FOLDER or not size:
+                    self._complete = False
+                    break
+                paths.add(self._folders[number] + os.fsdecode(events[position - size : position].rstrip(b"\0")))
+        return None
+
+    def close(self) -> None:
+        if self._descriptor >= 0:
+            os.close(self._descriptor)
+        self._descriptor, self._complete = -1, False
+
+    __del__ = close
+
+
+def new_watcher() -> Watcher | None:
+    return Watcher() if sys.platform == "linux" else None
+
+
+@dataclass
+class Scan:
+    stamps: dict[str, str] = field(default_factory=dict)
+    others: set[str] = field(default_factory=set)
+    """Files that are not searched, but can be linked to."""
+    problems: dict[str, str] = field(default_factory=dict)
+
+
+def scan(root: Path, watcher: Watcher | None = None) -> Scan:
+    """Every searched file. Each folder is watched before it is listed, so that no change falls between the two."""
+    found, folders = Scan(), [(str(root), "")]
+    while folders:
+        folder, prefix = folders.pop()
+        if watcher:
+            watcher.add(folder, prefix)
+        try:
+            with os.scandir(folder) as listing:
+                entries = list(listing)
+        except OSError as error:
+            if not prefix:
+                raise BadInput(f"The vault cannot be read. {describe_os_error(error)}") from error
+            found.problems[prefix] = describe_os_error(error)
+            continue
+        for entry in entries:
+            path = prefix + entry.name
+            try:
+                if entry.is_symlink():
+                    _note_link(root, path, found)
+                elif entry.is_dir():
+                    if path == layout.HOME or not (entry.name[0] == "." or entry.name in layout.SKIPPED_FOLDERS):
+                        folders.append((entry.path, path + "/"))
+                elif is_searched(path):
+                    found.stamps[path] = stamp(entry.stat())
+                else:
+                    found.others.add(path)
+            except FileNotFoundError:
+                continue  # Deleted since the folder was listed.
+            except OSError as error:
+                found.problems[path] = describe_os_error(error)
+    return found
+
+
+def _note_link(root: Path, path: str, found: Scan) -> None:
+    """Links are never followed: inside the vault their target is searched anyway, and outside it is private."""
+    target = Path(os.path.realpath(root / path))
+    if not os.path.exists(target):  # noqa: PTH110 - Path.exists raises on some loops
+        if is_searched(path):
+            found.problems[path] = "It is a symbolic link that leads nowhere."
+    elif not target.is_relative_to(root) and (is_searched(path) or target.is_dir()):
+        found.problems[path] = "It is a symbolic link that leads outside the vault."
+
+
+def rescan(root: Path, paths: set[str], known: Scan) -> bool:
+    """Bring `known` up to date for `paths`. False if that takes a full scan."""
+    for path in paths:
+        if path in known.problems or (root / path).is_symlink():
+            return False
+        if is_searched(path):
+            try:
+                known.stamps[path] = stamp((root / path).stat())
+            except FileNotFoundError:
+                known.stamps.pop(path, None)
+            except OSError:
+                return False
+        elif os.path.lexists(root / path):
+            known.others.add(path)
+        else:
+            known.others.discard(path)
+    return True
