@@ -1,0 +1,41 @@
+"""The language that reasons and proofs are written in, and the error for text that cannot be read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_chinese = ContextVar("chinese", default=False)
+
+
+class Unreadable(Exception):
+    """The text has no single certain reading. The message says which part is at fault."""
+
+
+@contextmanager
+def speaking(*, chinese: bool) -> Iterator[None]:
+    token = _chinese.set(chinese)
+    try:
+        yield
+    finally:
+        _chinese.reset(token)
+
+
+def say(english: str, chinese: str) -> str:
+    """Whichever of the two is in the statement's language."""
+    return chinese if _chinese.get() else english
+
+
+def listed(parts: list[str]) -> str:
+    """The parts as "a, b and c"."""
+    if len(parts) < 2:
+        return "".join(parts)
+    return say(f"{', '.join(parts[:-1])} and {parts[-1]}", "，".join(parts))
+
+
+def ambiguous(what: str, cure: str = "") -> Unreadable:
+    cure = cure or say("Add brackets.", "请加上括号。")
+    return Unreadable(say(f"“{what}” is ambiguous. {cure}", f"“{what}”有歧义。{cure}"))
+
+
+def unread(what: str) -> Unreadable:
+    return Unreadable(say(f"The exact engine cannot read “{what}”.", f"精确引擎无法识别“{what}”。"))
