@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -70,18 +70,37 @@ def read_macros(text: str) -> Macros:
 def take_macros(tex: str) -> tuple[Macros, str]:
     """The macros that `tex` (free of comments) defines, and `tex` without the definitions. Lines keep their numbers."""
     definitions: dict[str, Macro] = {}
-    source, parts, kept, position = None, [], 0, 0
+    rest = "".join(_between_definitions(tex, definitions))
+    return Macros(definitions), rest
+
+
+def apply_definitions(tex: str, macros: Macros, *, keep: Callable[[str, Macro], bool]) -> str:
+    """A document with each macro expanded as it was defined at that point. Lines keep their numbers.
+
+    Only definitions that `keep` accepts take effect.
+    """
+    expander = _Expander(Macros(definitions := dict(macros.definitions)), 200_000 + 40 * len(tex))
+    stretches = _between_definitions(tex, definitions, keep)
+    return join([expander.run(stretch, keep_lines=True) for stretch in stretches]).replace(_BUILT_IN, "")
+
+
+def _between_definitions(
+    tex: str, definitions: dict[str, Macro], keep: Callable[[str, Macro], bool] | None = None
+) -> Iterator[str]:
+    """The stretches of `tex` between its definitions, which enter `definitions` as they are passed."""
+    source, kept, position = None, 0, 0
     while match := _DEFINITION.search(tex, position):
         position = match.end()
         if not match[1] or not (name := _NAME.match(tex, position)):
             continue
         source = source or Source(tex)
         macro, position = _definition(match[1], bool(match[2]), source, name.end(), definitions)
-        if macro and not (match[1].lower().startswith("provide") and name[2] in definitions):
-            definitions[name[2]] = macro
-        parts += (tex[kept : match.start()], "\n" * tex.count("\n", match.start(), position))
+        yield tex[kept : match.start()] + "\n" * tex.count("\n", match.start(), position)
         kept = position
-    return Macros(definitions), "".join(parts) + tex[kept:]
+        provided = match[1].lower().startswith("provide") and name[2] in definitions
+        if macro and not provided and (keep is None or keep(name[2], macro)):
+            definitions[name[2]] = macro
+    yield tex[kept:]
 
 
 def _definition(
@@ -124,7 +143,8 @@ class _Expander:
         self.allowance = allowance
 
     def run(self, tex: str, active: tuple[str, ...] = (), depth: int = 0, keep_lines: bool = False) -> str:
-        source, parts, kept, position = None, [], 0, 0
+        parts: list[str] = []
+        source, kept, position = None, 0, 0
         while match := COMMAND.search(tex, position):
             position = match.end()
             name = match[0][1:]
@@ -214,7 +234,8 @@ def expand_formulas(markdown: str, macros: Macros | None) -> str:
     """A Markdown text with the macros replaced inside its formulas, and only there."""
     if not macros:
         return markdown
-    expander, parts, position = _Expander(macros, 20_000 + 40 * len(markdown)), [], 0
+    parts: list[str] = []
+    expander, position = _Expander(macros, 20000 + 40 * len(markdown)), 0
     for span in math_spans(markdown):
         parts += (markdown[position : span.start], expander.run(markdown[span.start : span.end], keep_lines=True))
         position = span.end

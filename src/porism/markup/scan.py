@@ -85,7 +85,7 @@ _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _FILE_NAME = re.compile(r"[^\s,^{}\\]*[^\W\d]{2}[^\s,^{}\\]*|.*\.[A-Za-z][A-Za-z0-9]{1,9}")
 _TAG = re.compile(r"#(?<![^\s，。；、]#)([\w/-]+)")
 _CALLOUT = re.compile(r"^([ \t]*+>[ \t>]*+)\[!([^\]\n]{1,80})\][+-]?([^\n]*)", re.M)
-_OPTION = re.compile(r"[ \t]*(title|collapse|icon|color|name|label|metadata):([^\n]*)\n?")
+FENCE_OPTION = re.compile(r"[ \t]*(title|collapse|icon|color|name|label|metadata):([^\n]*)\n?")
 
 
 def math_spans(text: str) -> list[MathSpan]:
@@ -100,7 +100,8 @@ def math_spans(text: str) -> list[MathSpan]:
 def mask(text: str, *, math: bool = True, code: bool = True, comments: bool = True) -> str:
     """`text` with the chosen regions turned into spaces. Its length and line ends stay the same."""
     chosen = {"inline": math, "display": math, "code": code, "comment": comments}
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for kind, start, end, _ in regions(text):
         if chosen.get(kind):
             piece = text[start:end]
@@ -178,7 +179,7 @@ def blocks(text: str) -> list[Block]:
         line = lines.at(start)
         body = unquote(text[body_start:body_end], depth).replace("\r\n", "\n")[1:]
         position = 0
-        while text[start] != ">" and (option := _OPTION.match(body, position)):
+        while text[start] != ">" and (option := FENCE_OPTION.match(body, position)):
             position = option.end()
             title = option[2] if option[1] == "title" else title
         skipped = len(body) - len(body[position:].lstrip("\n"))

@@ -1,0 +1,110 @@
+"""The text of a PDF as Markdown. A PDF keeps no formulas, only their characters, so they always need checking."""
+
+import io
+import logging
+import re
+import statistics
+import unicodedata
+from pathlib import Path
+
+from porism.base.errors import BadInput
+from porism.base.text import MEGABYTE, read_bytes
+from porism.markup.document import Document
+from porism.markup.statements import starts_statement
+
+MAX_SIZE = 100 * MEGABYTE
+MAX_PAGES = 2000
+MAX_CHARACTERS = 10_000_000
+
+_FEWEST_LETTERS = 12
+_LOST = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\ud800-\udfff]|\\(cid:[0-9]+\\)")
+_SECTION = re.compile(r"[0-9]{1,2}(?:\.[0-9]{1,2}){0,2}\.? +(?:[A-Z][a-z]{2}|[\u4e00-\u9fff]{2})[^.=<>。]{0,60}")
+_LOOSE_ACCENT = re.compile("([´¨ˆ˜˝ˇ]) ?([A-Za-zı])")
+_COMBINING = dict(zip("´¨ˆ˜˝ˇ", "\u0301\u0308\u0302\u0303\u030b\u030c", strict=True))
+
+# pypdf logs every small repair, which Python would otherwise print.
+logging.getLogger("pypdf").addHandler(logging.NullHandler())
+
+
+def read_pdf(path: Path) -> Document:
+    """The text of a PDF, with a comment at the start of each page. Scans and locked files are refused."""
+    pages = _pages(path, read_bytes(path, limit=MAX_SIZE))
+    empty = [number for number, page in enumerate(pages, 1) if sum(map(str.isalpha, page)) < _FEWEST_LETTERS]
+    if len(empty) > len(pages) / 2 or not pages:
+        raise BadInput(f"{path} is a scan or holds no text. Give its LaTeX source, or run it through OCR first.")
+    lost = [len(_LOST.findall(page)) for page in pages]
+    if sum(lost) > sum(map(len, pages)) / 4:
+        raise BadInput(f"The fonts of {path} do not tell which letters they draw. Give its LaTeX source, or use OCR.")
+    warnings = [
+        "Formulas read from a PDF are often damaged: exponents, indices and fractions are flattened. "
+        "Compare a statement with the original before relying on it, or add the LaTeX source instead."
+    ]
+    if any(lost):
+        where = _listed([number for number, count in enumerate(lost, 1) if count])
+        warnings.append(f"Symbols that could not be read are shown as \ufffd ({where}).")
+    if empty:
+        warnings.append(f"Some pages hold no text and may be scans ({_listed(empty)}).")
+    return Document(_markdown(pages), warnings)
+
+
+def _pages(path: Path, data: bytes) -> list[str]:
+    import pypdf
+
+    if b"%PDF-" not in data[:1024]:
+        raise BadInput(f"{path} is not a PDF. Check that it was downloaded whole.")
+    locked = BadInput(f"{path} is encrypted. Save a copy without the password, and add that.")
+    pages, size = [], 0
+    try:
+        reader = pypdf.PdfReader(io.BytesIO(data))
+        if reader.is_encrypted and not reader.decrypt(""):
+            raise locked
+        if len(reader.pages) > MAX_PAGES:
+            raise BadInput(f"{path} has more than {MAX_PAGES} pages, the limit. Split it.")
+        for page in reader.pages:
+            pages.append(page.extract_text())
+            if (size := size + len(pages[-1])) > MAX_CHARACTERS:
+                raise BadInput(f"{path} holds more than {MAX_CHARACTERS:,} characters, the limit. Split it.")
+    except BadInput:
+        raise
+    except pypdf.errors.DependencyError as error:
+        raise locked from error
+    # On a damaged file pypdf raises KeyError, TypeError, RecursionError and more, besides its own errors.
+    except Exception as error:
+        raise BadInput(f"{path} is a damaged PDF ({type(error).__name__}). Download or export it again.") from error
+    return pages
+
+
+def _listed(pages: list[int]) -> str:
+    return f"page{'s' * (len(pages) > 1)} {', '.join(map(str, pages[:10]))}{' and more' * (len(pages) > 10)}"
+
+
+def _clean(line: str) -> str:
+    line = re.sub("[\ufb00-\ufb06]", lambda match: unicodedata.normalize("NFKC", match[0]), _LOST.sub("\ufffd", line))
+    line = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _COMBINING[match[1]], line)
+    # TeX draws the stroke of ≠ before the sign that it crosses.
+    line = unicodedata.normalize("NFC", re.sub("\u0338 ?([=≡∈∋⊂⊆⊃⊇∼≤≥<>∣|])", "\\1\u0338", line))
+    return re.sub(r"[\\$*_`]|^[#>]|(?<=%)%|(?<=\[)\[|(?<=<)!", r"\\\g<0>", " ".join(line.split()))
+
+
+def _markdown(pages: list[str]) -> str:
+    parts: list[str] = []
+    for number, page in enumerate(pages, 1):
+        lines = [line for line in map(_clean, page.split("\n")) if line]
+        if lines[-1:] == [str(number)]:
+            lines.pop()
+        width = statistics.quantiles(map(len, lines), n=20, method="inclusive")[-1] if len(lines) > 1 else 0
+        parts.append(f"\n\n<!-- page {number} -->\n")
+        for before, line in zip(["", *lines], lines, strict=False):
+            ended = not before or before.endswith((".", "。", "□", "∎"))
+            if ended and _SECTION.fullmatch(line) and len(line) < 0.8 * width:
+                parts.append(f"\n\n## {line}\n")
+            elif (starts_statement(line) and not re.search("[a-z,]$", before[40:])) or (
+                ended and len(before) < 0.8 * width
+            ):
+                parts.append(f"\n\n{line}")
+            elif re.search("[a-z]{2}-$", before) and re.match("[a-z]{2}", line):
+                parts[-1] = parts[-1][:-1]
+                parts.append(line)
+            else:
+                parts.append(f"\n{line}")
+    return re.sub(r"\n{3,}", "\n\n", "".join(parts)).strip() + "\n"
