@@ -19,6 +19,8 @@ TextFile = Annotated[
 VaultOption = Annotated[
     Path | None, typer.Option("--vault", help="The vault. Default: PORISM_VAULT, or the one around this folder.")
 ]
+WorkspaceArgument = Annotated[Path, typer.Argument(metavar="[DIR]", help="The folder that holds problem.md.")]
+WorkspaceOption = Annotated[Path, typer.Option("--dir", metavar="DIR", help="The folder that holds problem.md.")]
 ModelOption = Annotated[
     str | None, typer.Option("--model", metavar="PROVIDER:NAME", help="Default: PORISM_MODEL, then your settings.")
 ]

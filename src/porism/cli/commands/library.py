@@ -1,0 +1,123 @@
+"""Commands about a workspace and its library: `status`, `revoke`, `referee`, `move`, `stop` and `capacity`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from porism.base.errors import Exit
+from porism.cli.inputs import Json, MaxCost, MaxRequests, MaxTime, ModelOption, WorkspaceArgument, WorkspaceOption
+from porism.cli.output import print_json, say, show
+
+
+def register(app: typer.Typer) -> None:
+    for command in (status, revoke, referee, move, stop, capacity):
+        app.command()(command)
+
+
+def status(folder: WorkspaceArgument = Path(), as_json: Json = False) -> None:
+    """Show what is proved, what is withdrawn, and the cost."""
+    from porism.cli.summaries import status_lines
+    from porism.prover.status import read_status
+    from porism.prover.workspace import Workspace
+
+    found = read_status(Workspace.at(folder), mark_solution=True)
+    for warning in found.warnings:
+        say(warning)
+    if as_json:
+        print_json(found.model_dump())
+    else:
+        show("\n".join(status_lines(found)))
+
+
+def revoke(
+    name: str,
+    folder: WorkspaceOption = Path(),
+    reason: Annotated[str, typer.Option(help="A note to keep with the evidence.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Withdraw trust from a proposition and all that rests on it.
+
+    Nothing is deleted.
+    """
+    from porism.prover import upkeep
+    from porism.prover.workspace import Workspace
+
+    names = upkeep.revoke(Workspace.at(folder), name, reason)
+    if as_json:
+        print_json({"revoked": names})
+    else:
+        show("\n".join(["Withdrawn, but not deleted:", *(f"  {name}" for name in names)]))
+
+
+def referee(
+    names: Annotated[
+        list[str] | None, typer.Argument(help="Default: all withdrawn or assumed, unless revoked.")
+    ] = None,
+    folder: WorkspaceOption = Path(),
+    model: ModelOption = None,
+    max_cost: MaxCost = None,
+    max_requests: MaxRequests = None,
+    max_time: MaxTime = None,
+    as_json: Json = False,
+) -> None:
+    """Referee withdrawn and hand-added propositions.
+
+    It spends from the problem's budget.
+    """
+    import asyncio
+
+    from porism.llm.budget import Limits, show_usd
+    from porism.prover.referee import referee as run
+    from porism.prover.workspace import Workspace
+
+    limits = Limits.parse(max_cost, max_requests, max_time)
+    report = asyncio.run(run(Workspace.at(folder), names or (), model=model, limits=limits, tell=say))
+    if report.stopped:
+        say(report.stopped)
+    if as_json:
+        print_json(report.model_dump())
+    else:
+        lines = [f"{p.name}: {p.result}" + f" ({p.reason})" * bool(p.reason) for p in report.propositions]
+        show("\n".join(lines) or "Nothing was refereed. A revoked proposition is refereed only if you name it.")
+        say(f"{report.requests} requests, {show_usd(report.cost_usd)}.")
+    if report.stopped or any(proposition.result != "passed" for proposition in report.propositions):
+        raise typer.Exit(Exit.NOT_SETTLED)
+
+
+def move(old: str, new: str, folder: WorkspaceOption = Path(), as_json: Json = False) -> None:
+    """Rename a proposition or topic folder; citations follow.
+
+    To put one in a topic folder: porism move my-lemma algebra/my-lemma
+    """
+    from porism.prover import upkeep
+    from porism.prover.library.store import Library
+    from porism.prover.workspace import Workspace
+
+    moved = upkeep.move(Library(Workspace.at(folder)), old, new)
+    if as_json:
+        print_json({"moved": moved})
+    else:
+        show("\n".join(f"{before} → {after}" for before, after in moved.items()))
+
+
+def stop(folder: WorkspaceArgument = Path(), as_json: Json = False) -> None:
+    """Stop the run that is going in another terminal."""
+    from porism.prover.upkeep import request_stop
+    from porism.prover.workspace import Workspace
+
+    request_stop(Workspace.at(folder))
+    if as_json:
+        print_json({"stopped": True})
+    say("The run has been told to stop. `porism solve` resumes it.")
+
+
+def capacity(workers: int, folder: WorkspaceOption = Path(), as_json: Json = False) -> None:
+    """Change how many workers a run that is going may use."""
+    from porism.prover.upkeep import request_capacity
+    from porism.prover.workspace import Workspace
+
+    request_capacity(Workspace.at(folder), workers)
+    if as_json:
+        print_json({"capacity": workers})
+    say(f"The capacity is now {workers}. Workers that are running go on.")

@@ -1,0 +1,144 @@
+"""`porism solve`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from porism.base.errors import BadInput, Exit, PorismError
+from porism.cli.inputs import Json, MaxCost, MaxRequests, MaxTime, ModelOption, ask_consent
+from porism.cli.output import print_json, say, show
+
+if TYPE_CHECKING:
+    from porism.prover.result import SolveResult
+    from porism.prover.session import Options
+
+# AlphaSolve's flags that have no meaning here, and what takes their place.
+_EXPLAINED = {
+    "--subagent_max_depth": "helpers never start helpers",
+    "--tool_executor_size": "each helper has its own Python process",
+    "--max_orchestrator_restarts": "the orchestrator is prompted again three times, and the budget bounds the run",
+    "--verifier_scaling_factor": "every profile runs in every round; choose them with `verifiers` under [solve]",
+    "--debug": "every call is recorded; read them with `porism log`",
+    "--no_wolfram_prime": "Porism uses SymPy, not Wolfram",
+}
+_TAKES_NO_VALUE = ("--debug", "--no_wolfram_prime")
+_REFUSED = {
+    "--demo": "`porism solve examples/sum-of-cubes` needs no key",
+    **dict.fromkeys(
+        ("--profile", "--list-tiers", "--list-presets", "--env"), "choose models with --model or in settings"
+    ),
+    **dict.fromkeys(("--agent", "--show-tools", "-p"), "talk to a model with `porism chat`"),
+}
+
+
+def register(app: typer.Typer) -> None:
+    app.command(context_settings={"ignore_unknown_options": True})(solve)
+
+
+def solve(
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[DIR]...", help="Folders holding problem.md, or problem files.")
+    ] = None,
+    model: ModelOption = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="Workers at once (default 2).")] = None,
+    max_cost: MaxCost = None,
+    max_requests: MaxRequests = None,
+    max_time: MaxTime = None,
+    hint: Annotated[Path | None, typer.Option(metavar="FILE", help="Use this file instead of hint.md.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace solution.md, keeping a backup.")] = False,
+    no_exact: Annotated[bool, typer.Option("--no-exact", help="Do not use the exact engine.")] = False,
+    thrifty: Annotated[bool, typer.Option("--thrifty", help="Check in series; stop at the first failure.")] = False,
+    rounds: Annotated[
+        int | None, typer.Option("--rounds", "--max_verify_rounds", metavar="N", help="Rounds a worker (default 6).")
+    ] = None,
+    plain: Annotated[bool, typer.Option("--plain", "--no_dashboard", help="Print lines, not a live table.")] = False,
+    problem: Annotated[str | None, typer.Option(hidden=True)] = None,
+    config: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    as_json: Json = False,
+) -> None:
+    """Solve problem.md and write solution.md. Run it again to resume.
+
+    --max-cost (default 5 USD) is the total for the problem over all runs; the other caps count for one run.
+    """
+    from functools import partial
+
+    from porism.cli.dashboard import show_run
+    from porism.llm.budget import Limits
+    from porism.prover.result import SolveResult
+    from porism.prover.session import Options
+
+    results: list[SolveResult] = []
+    targets = [Path()]
+    try:
+        targets = _targets([*(paths or []), *([problem] if problem else [])])
+        options = Options(
+            model=model,
+            limits=Limits.parse(max_cost, max_requests, max_time),
+            settings={
+                "workers": workers,
+                "rounds": rounds,
+                "thrifty": thrifty or None,
+                "exact": False if no_exact else None,
+            },
+            config=config,
+            overwrite=overwrite,
+            on_open=partial(show_run, plain=plain),
+        )
+        _run(targets, options, hint, results)
+    except PorismError as error:
+        results.append(SolveResult.of_error(targets[0].absolute(), error))
+    except KeyboardInterrupt:
+        from porism.prover.session import interrupted
+
+        results.append(interrupted(targets[min(len(results), len(targets) - 1)]))
+    _report(results, several=len(targets) > 1, as_json=as_json)
+
+
+def _targets(words: list[str]) -> list[Path]:
+    targets, rest = [], iter(words)
+    for word in rest:
+        flag = word.partition("=")[0]
+        if flag in _EXPLAINED:
+            say(f"{flag} is ignored: {_EXPLAINED[flag]}.")
+            if flag == word and flag not in _TAKES_NO_VALUE:
+                next(rest, None)
+        elif word.startswith("-"):
+            raise BadInput(f"Porism has no option {flag}: {_REFUSED.get(flag, 'see `porism solve --help`')}.")
+        else:
+            targets.append(Path(word))
+    return targets or [Path()]
+
+
+def _run(targets: list[Path], options: "Options", hint: Path | None, results: list["SolveResult"]) -> None:
+    import asyncio
+    from dataclasses import replace
+
+    from porism.prover.batch import solve_each
+    from porism.prover.session import solve as solve_one
+    from porism.prover.workspace import Workspace
+
+    async def several() -> None:
+        async for result in solve_each(targets, options, hint, say):
+            say(result.message)
+            results.append(result)
+
+    options = replace(options, consent=lambda path: ask_consent(f"{path} exists. Replace it, keeping a backup?"))
+    if len(targets) > 1:
+        asyncio.run(several())
+    else:
+        results.append(asyncio.run(solve_one(Workspace.for_problem(targets[0], hint), options)))
+
+
+def _report(results: list["SolveResult"], *, several: bool, as_json: bool) -> None:
+    from porism.cli.summaries import result_lines, results_table
+    from porism.prover.batch import combined
+
+    overall = combined(results) if several else results[0]
+    if as_json:
+        print_json(overall.model_dump() | ({"results": [r.model_dump() for r in results]} if several else {}))
+    if overall.exit_code not in (Exit.DONE, Exit.FALSE_STATEMENT) or overall.stopped_by == "already_solved" or as_json:
+        say(overall.message)
+    if not as_json and (text := results_table(results) if several else "\n".join(result_lines(overall))):
+        show(text)
+    raise typer.Exit(overall.exit_code)

@@ -1,0 +1,92 @@
+"""Results of solving, in words."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from porism.base.text import shorten
+from porism.llm.budget import show_usd
+from porism.prover.result import SolveResult, Standing
+from porism.prover.status import WorkspaceStatus
+
+_EVIDENCE = {
+    "exact": "exact: decided by machine",
+    "refereed": "refereed: checked by models, not formally proved",
+    "user": "user: it rests on propositions added by hand",
+}
+_HEADLINES = {"solved": "Solved", "refuted": "The statement is false", "unsolved": "Not solved"}
+_MOST_PROPOSITIONS = 100
+
+
+def standing_lines(found: Standing) -> Iterator[str]:
+    yield _HEADLINES[found.status] + (f" ({_EVIDENCE[found.evidence]})." if found.evidence else ".")
+    if found.answer:
+        yield f"\n{shorten(found.answer, 1500)}\n"
+
+
+def result_lines(result: SolveResult) -> Iterator[str]:
+    if result.status != "failed" and result.stopped_by != "interrupted":
+        yield from standing_lines(result)
+        yield f"Read {_near(Path(result.workspace) / ('solution.md' if result.evidence else 'progress.md'))}"
+    if result.requests:
+        yield f"This run: {result.requests} requests, {show_usd(result.cost_usd)}."
+        yield from spending_lines(result.spending)
+
+
+def _near(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def spending_lines(spent: dict[str, Any]) -> Iterator[str]:
+    if not spent.get("requests"):
+        return
+    unpriced = f", and {spent['unpriced_requests']} requests of unknown price" * bool(spent["unpriced_requests"])
+    yield f"Spent on this problem: {show_usd(spent['cost_usd'])} of {show_usd(spent['max_cost'])}{unpriced}."
+    columns = ("requests", "input_tokens", "cached_tokens", "output_tokens")
+    rows = [
+        [role, *(f"{totals[column]:,}" for column in columns), f"{totals['cost_usd']:.4f}"]
+        for role, totals in spent["by_role"].items()
+    ]
+    yield table([["Role", "Requests", "Tokens in", "Cached", "Tokens out", "USD"], *rows], numbers=range(1, 6))
+
+
+def results_table(results: Sequence[SolveResult]) -> str:
+    rows = [
+        [
+            Path(result.workspace).name,
+            result.status,
+            result.evidence or "",
+            str(result.requests),
+            f"{result.cost_usd:.4f}",
+            shorten(" ".join((result.answer or result.message).split()), 60),
+        ]
+        for result in results
+    ]
+    return table([["Problem", "Status", "Evidence", "Requests", "USD", "Answer"], *rows], numbers=range(3, 5))
+
+
+def status_lines(status: WorkspaceStatus) -> Iterator[str]:
+    yield from standing_lines(status)
+    if status.running:
+        yield f"A run is going. Workers: {status.unfinished_workers} busy, {status.workers} in all."
+    elif status.last_run and status.status == "unsolved":
+        yield status.last_run
+    listed = sorted(status.propositions, key=lambda proposition: proposition.trusted)[:_MOST_PROPOSITIONS]
+    rows = [[p.name, p.evidence, "trusted" if p.trusted else f"withdrawn: {p.reason}"] for p in listed]
+    yield table([["Proposition", "Evidence", "Trust"], *rows]) if rows else "The library is empty."
+    if more := len(status.propositions) - len(listed):
+        yield f"… and {more} more; --json lists them all."
+    if not all(proposition.trusted for proposition in status.propositions):
+        yield "`porism referee` checks withdrawn propositions again."
+    yield from spending_lines(status.spending)
+
+
+def table(rows: Sequence[Sequence[str]], numbers: range = range(0)) -> str:
+    """Plain aligned columns, which pipe well. The columns in `numbers` are aligned to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.rjust(widths[i]) if i in numbers else cell.ljust(widths[i]) for i, cell in enumerate(row)
+        ).rstrip()
+        for row in rows
+    )

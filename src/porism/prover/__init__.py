@@ -1,0 +1,1 @@
+"""From `problem.md` to `solution.md`: the workspace, its library, workers, the orchestrator and the curator."""

@@ -1,0 +1,1 @@
+"""The curator: a model that keeps the notes in `knowledge/` in the background."""

@@ -1,0 +1,153 @@
+"""A run's own records in the journal: its workers, and the mail that waits for whoever drives it."""
+
+import secrets
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from porism.llm.journal import Journal
+from porism.prover.library.evidence import now
+from porism.prover.snapshot import Snapshot
+
+WORKERS, UNFINISHED, MAIL, DIGESTS, STATE = "worker", "unfinished", "mail", "digest", "run"
+_REMEMBERED_FAILURES = 8
+
+
+class Wire(BaseModel):
+    """Data that drivers see, in AlphaSolve's spelling."""
+
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+    def to_json(self) -> dict[str, object]:
+        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+class Completion(Wire):
+    worker_id: str
+    status: str
+    """solved, verified, duplicate, rejected, failed, withdrawn_citation, stale_problem or discarded_after_solution."""
+    solved: bool = False
+    produced_verified_proposition: bool = False
+    name: str | None = None
+    statement: str | None = None
+    reason: str | None = None
+
+
+class WorkerRecord(BaseModel):
+    id: str
+    number: int
+    problem: str
+    instruction: str
+    snapshot: str
+    """An address in the journal."""
+    started: str = Field(default_factory=now)
+    refusals: int = 0
+    """How many runs have ended because the provider rejected one of this worker's requests."""
+    promise: tuple[bool, int] | None = None
+    completion: Completion | None = None
+
+
+class Mail(BaseModel):
+    sequence: int
+    completion: Completion | None = None
+    notice: str | None = None
+
+
+class State(BaseModel):
+    problem: str
+    generation: str = Field(default_factory=lambda: secrets.token_hex(4))
+    """Names the conversations that belong to this problem."""
+    workers: int = 0
+    sequence: int = 0
+    capacity: int | None = None
+    """Set when it was changed during the run."""
+    fruitless: int = 0
+    since_review: int = 0
+    failures: list[str] = []
+    ended: bool = True
+    """False while a run is going, and after one that a crash, a cap or an outage cut short."""
+    seen: dict[str, list[str]] = {}
+    """What the driver has been told about the user's files."""
+
+
+class Ledger:
+    def __init__(self, journal: Journal, problem: str) -> None:
+        self.journal = journal
+        stored = journal.get(STATE, "state")
+        self.state = State.model_validate(stored) if stored else State(problem=problem)
+        if self.state.problem != problem:
+            with journal.transaction():
+                for worker in self.unfinished():
+                    self.close(worker, Completion(worker_id=worker.id, status="stale_problem"))
+                for kind in (MAIL, DIGESTS):
+                    for key, _ in journal.items(kind):
+                        journal.delete(kind, key)
+                self.state = State(problem=problem, sequence=self.state.sequence)
+                self.save()
+
+    def save(self) -> None:
+        self.journal.put(STATE, "state", self.state.model_dump(mode="json"))
+
+    def new_id(self) -> str:
+        while self.journal.get(WORKERS, worker := secrets.token_hex(4)):
+            pass
+        return worker
+
+    def admit(self, snapshot: Snapshot) -> WorkerRecord:
+        with self.journal.transaction():
+            self.state.workers += 1
+            worker = WorkerRecord(
+                id=snapshot.worker,
+                number=self.state.workers,
+                problem=self.state.problem,
+                instruction=snapshot.instruction,
+                snapshot=self.journal.save_blob(snapshot.model_dump_json()),
+            )
+            self.update(worker)
+            self.journal.put(UNFINISHED, worker.id, worker.number)
+            self.save()
+        return worker
+
+    def update(self, worker: WorkerRecord) -> None:
+        self.journal.put(WORKERS, worker.id, worker.model_dump(mode="json"))
+
+    def snapshot(self, worker: WorkerRecord) -> Snapshot:
+        return Snapshot.model_validate_json(self.journal.blob(worker.snapshot))
+
+    def unfinished(self) -> list[WorkerRecord]:
+        ids = [worker for worker, _ in sorted(self.journal.items(UNFINISHED), key=lambda item: item[1])]
+        return [WorkerRecord.model_validate(self.journal.get(WORKERS, worker)) for worker in ids]
+
+    def close(self, worker: WorkerRecord, completion: Completion) -> None:
+        with self.journal.transaction():
+            worker.completion = completion
+            self.update(worker)
+            self.journal.delete(UNFINISHED, worker.id)
+            self.journal.emit("worker_finished", f"worker-{worker.id}", **completion.model_dump())
+
+    def remember_failure(self, line: str) -> None:
+        self.state.failures = [*self.state.failures, line][-_REMEMBERED_FAILURES:]
+
+    def post(self, completion: Completion | None = None, notice: str | None = None) -> None:
+        with self.journal.transaction():
+            self.state.sequence += 1
+            mail = Mail(sequence=self.state.sequence, completion=completion, notice=notice)
+            self.journal.put(MAIL, f"{mail.sequence:012}", mail.model_dump(mode="json"))
+            if notice:
+                self.journal.emit("notice", text=notice)
+            self.save()
+
+    def mail(self) -> list[Mail]:
+        return [Mail.model_validate(value) for _, value in self.journal.items(MAIL)]
+
+    def acknowledge(self, through: int) -> None:
+        with self.journal.transaction():
+            for key, _ in self.journal.items(MAIL):
+                if int(key) <= through:
+                    self.journal.delete(MAIL, key)
+
+
+def all_workers(journal: Journal) -> list[WorkerRecord]:
+    """Every worker that this workspace has had, oldest first."""
+    workers = (WorkerRecord.model_validate(value) for _, value in journal.items(WORKERS))
+    return sorted(workers, key=lambda worker: (worker.started, worker.number))

@@ -1,0 +1,1 @@
+"""`verified_propositions/` as a graph of propositions, each with its evidence."""

@@ -1,0 +1,187 @@
+"""Which propositions are trusted. Nothing about trust is stored: it is worked out from the files each time."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from porism.prover.citations import citations, identity
+from porism.prover.library.evidence import WEAKEST_FIRST, Evidence, Kind
+from porism.prover.proposition import sections, statement_key
+
+
+class Text:
+    """A proposition's text. What is derived from it is kept for as long as the file stays unchanged."""
+
+    def __init__(self, content: str) -> None:
+        self.content = content
+        self.id = identity(content)
+        self.cited = citations(content)
+
+    @cached_property
+    def statement(self) -> str:
+        return sections(self.content)[0]
+
+    @cached_property
+    def key(self) -> str:
+        return statement_key(self.statement)
+
+
+@dataclass(slots=True)
+class Proposition:
+    name: str
+    text: Text
+    record: Evidence | None = None
+    """Its evidence without the reviews' texts. None for a proposition added by hand."""
+    record_name: str = ""
+    """The name that the evidence file has: it differs from `name` after a rename by hand."""
+    cites: tuple[str, ...] = ()
+    evidence: Kind = "user"
+    """The weakest evidence in its chain."""
+    withdrawn: str = ""
+    """Why it is not trusted."""
+
+    @property
+    def trusted(self) -> bool:
+        return not self.withdrawn
+
+    @property
+    def own_evidence(self) -> Kind:
+        return self.record.kind if self.record else "user"
+
+    @property
+    def revoked(self) -> bool:
+        return bool(self.record and self.record.revoked)
+
+    @property
+    def edited(self) -> bool:
+        return bool(self.record and self.record.id != self.text.id)
+
+
+class Graph:
+    """The library at one moment, for one problem. Iterating gives every proposition after those it cites."""
+
+    def __init__(self, found: Iterable[Proposition], records: Mapping[str, Evidence], problem: str) -> None:
+        self.problem = problem
+        self._revoked = {record.id for record in records.values() if record.revoked}
+        self.by_name = {proposition.name: proposition for proposition in found}
+        self._attach(records)
+        self._by_id = {proposition.text.id: proposition.name for proposition in self.by_name.values()}
+        self._cited_by: dict[str, list[str]] = defaultdict(list)
+        for proposition in self.by_name.values():
+            proposition.cites = self._resolve(proposition)
+            for name in proposition.cites:
+                self._cited_by[name].append(proposition.name)
+        self.ordered = self._judge()
+
+    def _attach(self, records: Mapping[str, Evidence]) -> None:
+        # Evidence left behind by a rename finds its proposition again by the text.
+        left = {record.id: name for name, record in records.items() if name not in self.by_name}
+        for proposition in self.by_name.values():
+            name = proposition.name if proposition.name in records else left.pop(proposition.text.id, "")
+            proposition.record, proposition.record_name = records.get(name), name
+            proposition.evidence = proposition.own_evidence
+
+    def _resolve(self, proposition: Proposition) -> tuple[str, ...]:
+        recorded = {cited.name: cited.id for cited in proposition.record.cites} if proposition.record else {}
+        return tuple(
+            name if name in self.by_name else self._by_id.get(recorded.get(name, ""), name)
+            for name in proposition.text.cited
+        )
+
+    def _judge(self) -> list[Proposition]:
+        # No recursion: chains can be thousands deep.
+        waiting = {p.name: sum(name in self.by_name for name in p.cites) for p in self.by_name.values()}
+        ready, ordered = deque(name for name, count in waiting.items() if not count), []
+        while ready:
+            proposition = self.by_name[ready.popleft()]
+            proposition.withdrawn = proposition.withdrawn or self._own_fault(proposition) or self._inherit(proposition)
+            ordered.append(proposition)
+            for name in self._cited_by.get(proposition.name, ()):
+                waiting[name] -= 1
+                if not waiting[name]:
+                    ready.append(name)
+        for name, count in waiting.items():
+            if count:
+                self.by_name[name].withdrawn = "its citations go round in a circle"
+                ordered.append(self.by_name[name])
+        return ordered
+
+    def _own_fault(self, proposition: Proposition) -> str:
+        record = proposition.record
+        if record and record.revoked:
+            what = "it was revoked" if record.revoked.by == "user" else "it failed the referees"
+            return f"{what}: {record.revoked.reason}" if record.revoked.reason else what
+        if proposition.own_evidence == "user" and proposition.text.id in self._revoked:
+            return "it is a copy of a revoked proposition"
+        if not proposition.text.content.strip():
+            return "it is blank"
+        if proposition.edited:
+            # Whatever the user writes in a proposition of their own is still their assumption.
+            return "" if proposition.own_evidence == "user" else "it was edited after it was checked"
+        if record and not record.stands_alone and record.problem != self.problem:
+            return "it may use definitions from an earlier problem.md"
+        return ""
+
+    def _inherit(self, proposition: Proposition) -> str:
+        record = proposition.record
+        relied = [cited.id for cited in record.cites] if record and record.kind != "user" else None
+        for position, name in enumerate(proposition.cites):
+            cited = self.by_name.get(name)
+            if cited is None:
+                return f"it cites {name}, which is missing"
+            proposition.evidence = min(proposition.evidence, cited.evidence, key=WEAKEST_FIRST.index)
+            if not cited.trusted:
+                return f"it cites {name}, which is withdrawn"
+            if relied is not None and relied[position : position + 1] != [cited.text.id]:
+                return f"it cites {name}, which has changed since"
+        return ""
+
+    def trusted(self) -> list[Proposition]:
+        return [proposition for proposition in self.ordered if proposition.trusted]
+
+    def revoked_ids(self) -> list[str]:
+        return sorted(self._revoked)
+
+    def settles(self, proposition: Proposition) -> str | None:
+        """What the theorem check said of this text and this problem, if it was asked."""
+        record = proposition.record
+        return record.settles.get(self.problem) if record and not proposition.edited else None
+
+    def checked_here(self, proposition: Proposition) -> bool:
+        """Whether it was checked with this problem in view, which may demand a method."""
+        record = proposition.record
+        return bool(record and record.kind != "user" and record.problem == self.problem)
+
+    def winner(self) -> Proposition | None:
+        """The trusted proposition that settles the problem: the best evidence, then the earliest."""
+        winners = [p for p in self.trusted() if self.settles(p) in ("yes", "disproves")]
+        return min(
+            winners,
+            key=lambda p: (-WEAKEST_FIRST.index(p.evidence), p.record.created if p.record else "", p.name),
+            default=None,
+        )
+
+    def chain(self, name: str) -> list[Proposition]:
+        """A proposition after all that it rests on: depth first, in order of citation, each once."""
+        chain, seen = [], {name}
+        stack = [(name, iter(self.by_name[name].cites))]
+        while stack:
+            current, cited = stack[-1]
+            following = next((n for n in cited if n not in seen and n in self.by_name), None)
+            if following is None:
+                chain.append(self.by_name[current])
+                stack.pop()
+            else:
+                seen.add(following)
+                stack.append((following, iter(self.by_name[following].cites)))
+        return chain
+
+    def dependants(self, name: str) -> list[str]:
+        """`name` and everything that rests on it, nearest first."""
+        found, seen = [name], {name}
+        for current in found:
+            fresh = [n for n in dict.fromkeys(self._cited_by.get(current, ())) if n not in seen]
+            seen.update(fresh)
+            found.extend(fresh)
+        return found

@@ -1,0 +1,53 @@
+"""An `index.md` in each folder of the library. Only the marked block is ours; the rest is the user's."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from porism.base.errors import BadInput, Conflict
+from porism.base.files import write_if_unchanged
+from porism.base.text import MEGABYTE, decode, read_bytes
+from porism.prover.folders import walk
+from porism.prover.library.graph import Graph
+
+START, END = "<!-- porism:directory:start -->", "<!-- porism:directory:end -->"
+_NEW = f"# Verified Propositions Index\n\n## Directory\n\n{START}\n{END}\n\n## Current Progress And Insights\n"
+
+
+def update_indexes(folder: Path, graph: Graph) -> None:
+    notes = {name: f" ({p.evidence if p.trusted else 'withdrawn'})" for name, p in graph.by_name.items()}
+    write_indexes(folder, notes, _NEW)
+
+
+def write_indexes(folder: Path, notes: Mapping[str, str], new: str) -> None:
+    """List each name, with its note, in the index of its own folder. A missing index starts as `new`."""
+    lines: dict[str, set[str]] = defaultdict(set)
+    for name, note in notes.items():
+        parent, _, stem = name.rpartition("/")
+        lines[parent].add(f"- [[{stem}]]{note}")
+        while parent:
+            parent, _, child = parent.rpartition("/")
+            lines[parent].add(f"- {child}/")
+    emptied = {file.rpartition("/")[0] for file, entry in walk(folder) if entry.name == "index.md"}
+    for parent in lines.keys() | emptied:
+        # An index is a convenience: one that is unreadable, or being edited, waits for the next update.
+        with suppress(BadInput, Conflict):
+            _update(folder / parent / "index.md", sorted(lines[parent]), new)
+
+
+def _update(path: Path, lines: list[str], new: str) -> None:
+    if path.is_symlink():
+        return
+    seen = read_bytes(path, limit=16 * MEGABYTE) if path.exists() else None
+    decoded = decode(new.encode() if seen is None else seen, path.name)
+    text, line_end = decoded.text, "\r\n" if "\r\n" in decoded.text else "\n"
+    block = line_end.join([START, *lines, END])
+    end = text.rfind(END)
+    start = text.rfind(START, 0, max(end, 0))
+    if start >= 0:
+        updated = text[:start] + block + text[end + len(END) :]
+    else:
+        updated = text + line_end + block + line_end if lines else text
+    if updated != text:
+        write_if_unchanged(path, seen, decoded.encode(updated))

@@ -1,0 +1,178 @@
+"""Reading and changing the library's files. Callers that change them hold the workspace's library lock."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+
+from porism.base.errors import BadInput
+from porism.base.files import unused_path, write_if_unchanged
+from porism.base.paths import confined, relative_path
+from porism.base.settings import suggest
+from porism.base.text import decode, digest, read_bytes, read_text
+from porism.prover.citations import normal_name, with_citations
+from porism.prover.folders import FolderReader, walk
+from porism.prover.library.evidence import (
+    SUFFIX,
+    Cited,
+    Evidence,
+    Revocation,
+    evidence_path,
+    read_evidence,
+    write_evidence,
+)
+from porism.prover.library.graph import Graph, Proposition, Text
+from porism.prover.proposition import points_at_problem
+from porism.prover.workspace import VERIFIED, Workspace
+
+_NOT_PROPOSITIONS = ("index.md", "readme.md")
+_SEGMENT = re.compile(r"[^\W_][\w.-]{0,139}")
+
+
+def _read(path: Path) -> Text | Evidence:
+    if path.name.endswith(SUFFIX):
+        return read_evidence(path).model_copy(update={"reviews": (), "earlier": ()})
+    return Text(read_text(path))
+
+
+class Library:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.folder = workspace.verified
+        self._reader = FolderReader(self.folder, (".md", SUFFIX), _read)
+        self._files: dict[str, str] = {}
+
+    def graph(self, problem: str | None = None) -> Graph:
+        """The library as it is on disk now. `problem` is a digest; by default that of `problem.md`, if there is one."""
+        if problem is None:
+            problem = digest(self.workspace.problem()) if self.workspace.problem_file() else ""
+        files = self._reader.scan()
+        records = {file.removesuffix(SUFFIX): value for file, value in files.items() if isinstance(value, Evidence)}
+        self._files = {
+            file[:-3]: file
+            for file in files
+            if not file.endswith(SUFFIX) and file.rpartition("/")[2].lower() not in _NOT_PROPOSITIONS
+        }
+        found = []
+        for name, file in self._files.items():
+            text = files[file]
+            # Unreadable evidence must not turn a revoked proposition into one added by hand.
+            error = next((e for e in (text, files.get(name + SUFFIX)) if isinstance(e, BadInput)), "")
+            found.append(Proposition(name, text if isinstance(text, Text) else Text(""), withdrawn=str(error)))
+        return Graph(found, records, problem)
+
+    def path(self, name: str) -> Path:
+        return self.folder / self._files.get(name, f"{name}.md")
+
+    def find(self, graph: Graph, written: str) -> Proposition:
+        """The proposition that a user means: its name, its path, or a stem that only one folder has."""
+        name = normal_name(written).rpartition(f"{VERIFIED}/")[2]
+        name = name if name in graph.by_name else re.sub(r"(?i)\.md$", "", name)
+        matches = [name] if name in graph.by_name else [n for n in graph.by_name if n.endswith(f"/{name}")]
+        if len(matches) == 1:
+            return graph.by_name[matches[0]]
+        if matches:
+            raise BadInput(f"{written!r} could be {' or '.join(matches[:5])}. Give the folder too.")
+        cure = suggest(name, graph.by_name) if graph.by_name else "The library is empty."
+        raise BadInput(f"There is no proposition {written!r} in {self.folder}. {cure}")
+
+    def evidence(self, proposition: Proposition) -> Evidence | None:
+        """The whole evidence, with the reviews."""
+        return read_evidence(evidence_path(self.folder, proposition.record_name)) if proposition.record else None
+
+    def add(self, stem: str, text: str, evidence: Evidence) -> str:
+        """Save a new proposition under `stem` or a name near it, and return the name."""
+        name = stem if self._is_free(stem, evidence) else f"{stem}-{evidence.id[:6]}"
+        while not self._is_free(name, evidence):
+            name = f"{stem}-{digest(name)[:6]}"
+        # Evidence first: after a crash between the two, the text must not pass for one added by hand.
+        write_evidence(evidence_path(self.folder, name), evidence)
+        write_if_unchanged(self.folder / f"{name}.md", None, text)
+        return name
+
+    def _is_free(self, name: str, evidence: Evidence) -> bool:
+        if os.path.lexists(self.folder / f"{name}.md") or name.lower() in map(str.lower, self._files):
+            return False
+        try:
+            path = evidence_path(self.folder, name)
+            left = read_evidence(path) if path.exists() else None
+        except BadInput:
+            return False
+        # Evidence without a text is either from this very promotion, cut short, or for a text the user removed.
+        return left is None or (left.id, left.source, left.revoked) == (evidence.id, evidence.source, None)
+
+    def record(self, proposition: Proposition, evidence: Evidence) -> None:
+        """Write a proposition's evidence. A damaged file in its place is kept beside it."""
+        path = evidence_path(self.folder, proposition.record_name or proposition.name)
+        if proposition.record is None and path.exists():
+            path.rename(unused_path(path.with_suffix(".damaged")))
+        write_evidence(path, evidence)
+
+    def revoke(self, proposition: Proposition, revocation: Revocation) -> None:
+        old = self.evidence(proposition)
+        if old is None or proposition.edited:
+            old = Evidence(kind=proposition.own_evidence, id=proposition.text.id).replacing(old)
+        self.record(proposition, old.model_copy(update={"revoked": revocation}))
+
+    def tidy(self, graph: Graph) -> Graph:
+        """Catch up with what the user did by hand: renames, and new propositions that speak of the problem."""
+        changed = False
+        for proposition in graph.ordered:
+            if proposition.record and proposition.record_name != proposition.name:
+                target = evidence_path(self.folder, proposition.name)
+                evidence_path(self.folder, proposition.record_name).rename(unused_path(target))
+                proposition.record_name, changed = proposition.name, True
+            if renamed := {a: b for a, b in zip(proposition.text.cited, proposition.cites, strict=True) if a != b}:
+                self._rewrite_citations(proposition, renamed)
+                changed = True
+            unseen = proposition.trusted and (proposition.edited or not proposition.record)
+            if unseen and graph.problem and points_at_problem(proposition.text.statement):
+                tied = Evidence(kind="user", id=proposition.text.id, problem=graph.problem, stands_alone=False)
+                self.record(proposition, tied.replacing(self.evidence(proposition)))
+                changed = True
+        return self.graph(graph.problem) if changed else graph
+
+    def move(self, graph: Graph, old: str, new: str) -> dict[str, str]:
+        """Rename a proposition or a whole folder, and rewrite what cites it. Returns old names to new."""
+        old, new = normal_name(old).strip("/"), checked_name(new)
+        renamed = {name: new + name[len(old) :] for name in graph.by_name if name.startswith(f"{old}/")}
+        is_folder = bool(renamed) and old not in graph.by_name
+        if not is_folder:
+            renamed = {self.find(graph, old).name: new}
+        if is_folder and (os.path.lexists(self.folder / new) or new.startswith(f"{old}/")):
+            raise BadInput(f"{new} exists already or is inside {old}. Choose another name.")
+        taken = {file.lower() for file, _ in walk(self.folder)}
+        if not is_folder and taken & {f"{new}.md".lower(), f"{new}{SUFFIX}".lower()}:
+            raise BadInput(f"The name {new} is taken. Choose another.")
+        confined(self.folder, new).parent.mkdir(parents=True, exist_ok=True)
+        if is_folder:
+            (self.folder / old).rename(self.folder / new)
+        else:
+            (name,) = renamed
+            # The new name gets the evidence first, so that no crash parts an edited or revoked text from it.
+            source, target = evidence_path(self.folder, name), evidence_path(self.folder, new)
+            if source.exists():
+                write_if_unchanged(target, None, source.read_bytes())
+            self.path(name).rename(self.folder / f"{new}.md")
+            source.unlink(missing_ok=True)
+        for proposition in self.graph(graph.problem).ordered:
+            if renamed.keys() & proposition.text.cited:
+                self._rewrite_citations(proposition, renamed)
+        return renamed
+
+    def _rewrite_citations(self, proposition: Proposition, renamed: Mapping[str, str]) -> None:
+        path = self.path(proposition.name)
+        seen = read_bytes(path)
+        decoded = decode(seen, path.name)
+        write_if_unchanged(path, seen, decoded.encode(with_citations(decoded.text, renamed)))
+        if evidence := self.evidence(proposition):
+            cites = tuple(Cited(name=renamed.get(cited.name, cited.name), id=cited.id) for cited in evidence.cites)
+            self.record(proposition, evidence.model_copy(update={"cites": cites}))
+
+
+def checked_name(written: str) -> str:
+    """A new name for a proposition or folder, which a citation can carry."""
+    path: PurePosixPath = relative_path(written.strip().removeprefix(f"{VERIFIED}/").removesuffix(".md"))
+    if not path.parts or not all(map(_SEGMENT.fullmatch, path.parts)) or f"{path.name}.md".lower() in _NOT_PROPOSITIONS:
+        raise BadInput(f"{written!r} cannot be a name. Use letters, digits and hyphens, with / between folders.")
+    return str(path)

@@ -1,0 +1,95 @@
+"""The driver that `porism solve` uses: a model that splits the problem among workers."""
+
+import json
+
+from porism.base.text import shorten
+from porism.llm.agent import Role
+from porism.llm.messages import Message, system, user
+from porism.llm.prompts import render
+from porism.prover.briefing import brief
+from porism.prover.controls import control_tools, library_tools
+from porism.prover.conversation import Conversation
+from porism.prover.reading import reading_tools
+from porism.prover.roles import EVERYTHING
+from porism.prover.run import WHOLE_PROBLEM, Run, Stop
+from porism.prover.snapshot import prover_prompts
+
+HISTORY_CHARS = 36_000
+MOST_NUDGES = 3
+MOST_IDLE_STEPS = 12
+_NOBODY = '{"status":"no_active_workers"'
+_IDLE = Stop("idle", "The run stopped because the orchestrator started no further worker, though prompted to.")
+
+
+async def drive(run: Run) -> None:
+    """Drive a run until it stops."""
+    if run.stopping:
+        return
+    state = run.ledger.state
+    restarted = state.ended and state.workers > 0
+    with run.journal.transaction():
+        if state.ended and not run.active:
+            # After a run that ended unsolved, the very same prompt would only buy the same failure.
+            failures = "".join(f"\n- {line}" for line in state.failures[-4:])
+            run.start_worker(WHOLE_PROBLEM + f"\n\nEarlier workers ({state.workers}) did not.{failures}" * restarted)
+        orchestrator = _Orchestrator(run)
+        if restarted and not orchestrator.conversation.asked:
+            orchestrator.conversation.add(user(orchestrator.describe("orchestrator_restart")))
+        state.ended = False
+        run.ledger.save()
+    talking = run.spawn(orchestrator.talk())
+    await run.until(lambda: talking.done() and not run.active)
+
+
+class _Orchestrator:
+    def __init__(self, run: Run) -> None:
+        self.run, self.prompts = run, prover_prompts()
+        reading = reading_tools(lambda: run.cast().shelf, EVERYTHING)
+        self.role = Role("orchestrator", (*control_tools(run), *reading, *library_tools(run)))
+        self.conversation = Conversation(run.gateway, f"orchestrator-{run.ledger.state.generation}", self._opening)
+
+    def _opening(self) -> list[Message]:
+        task = self.describe("orchestrator_task", problem=self.run.problem, hint=self.run.hint)
+        return [system(render(self.prompts, "orchestrator")), user(task)]
+
+    def describe(self, name: str, **values: object) -> str:
+        run = self.run
+        running = [f"{worker.id}: {shorten(worker.instruction, 120)}" for worker in run.active.values()]
+        state = {"failures": run.ledger.state.failures, "capacity": run.capacity, "running": running}
+        return render(self.prompts, name, briefing=brief(run.cast().shelf), **state, **values)
+
+    def _summary(self) -> str:
+        return self.describe("orchestrator_summary", hint=shorten(self.run.hint, 4000))
+
+    async def talk(self) -> None:
+        run, state = self.run, self.run.ledger.state
+        nudges, idle, quiet = 0, 0, self.conversation.is_our_turn
+        while not run.stopping:
+            if quiet:
+                # It has stopped talking, or is going round in circles. The program does the waiting, which is free.
+                idle, quiet = 0, False
+                if not await self._pass_on_news():
+                    nudges += 1
+                    if nudges > MOST_NUDGES:
+                        run.wind_down(_IDLE)
+                    elif not run.stopping:
+                        self.conversation.add(user(render(self.prompts, "orchestrator_nudge")))
+                continue
+            self.conversation.keep_within(HISTORY_CHARS, self._summary)
+            workers, sequence = state.workers, state.sequence
+            taken = await self.conversation.ask(self.role)
+            self.conversation.take(taken)
+            if taken.reply.finish == "overflow":
+                self.conversation.keep_within(0, self._summary)
+            nudges = nudges if workers == state.workers else 0
+            idle = idle + 1 if (workers, sequence) == (state.workers, state.sequence) else 0
+            results = [message.text for message in taken.messages[1:]]
+            quiet = idle >= MOST_IDLE_STEPS or all(text.startswith(_NOBODY) for text in results)
+
+    async def _pass_on_news(self) -> bool:
+        report = await self.run.wait()
+        if report.through:
+            with self.run.journal.transaction():
+                self.conversation.add(user(json.dumps(report.for_model(), ensure_ascii=False)))
+                self.run.acknowledge(report.through)
+        return bool(report.through)

@@ -1,0 +1,130 @@
+"""The text of a proposition: `## Statement`, then `## Proof`. Code reads and checks it before any referee is paid."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from porism.base.settings import suggest
+from porism.base.text import digest, unix_lines
+from porism.markup.scan import Heading, headings
+from porism.prover.citations import citations
+
+MAX_DRAFT_CHARS = 200_000
+
+_PARTS = {
+    **dict.fromkeys(("statement", "命题", "陈述", "命题陈述"), "statement"),
+    **dict.fromkeys(("proof", "证明"), "proof"),
+    **dict.fromkeys(("no proof", "未能证明"), "no proof"),
+}
+_WRAPPED = re.compile(r"\A(`{3,})(?:markdown|md)?[ \t]*\n(.*)\n\1\Z", re.DOTALL)
+_ANSWER = re.compile(r"^[*_]*(?:Answer|答案)[*_]*\s*[:：.][*_]*\s*(.+?)(?:\n[ \t]*\n|\Z)", re.DOTALL | re.MULTILINE)
+_POINTS_AT_PROBLEM = re.compile(
+    r"\b(?:the|this|our|original|given) (?:problem|question|exercise)\b|problem\.md"
+    r"|题目|题设|题中|原题|本题|题意|问题中",
+    re.IGNORECASE,
+)
+_RESERVED = re.compile(r"index|readme|con|prn|aux|nul|com\d|lpt\d")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An author's reply, as the program reads it."""
+
+    text: str
+    """The proposition in its saved form, or the reply itself if it has `faults`."""
+    title: str = ""
+    statement: str = ""
+    faults: tuple[str, ...] = ()
+    gave_up: bool = False
+
+
+def _part(heading: Heading) -> str | None:
+    return _PARTS.get(heading.title.strip("*_:：.。 ").lower()) if heading.level <= 3 else None
+
+
+def read_draft(reply: str) -> Draft:
+    reply = unix_lines(reply).strip()
+    if wrapped := _WRAPPED.match(reply):
+        reply = wrapped[2].strip()
+    if len(reply) > MAX_DRAFT_CHARS:
+        fault = f"The draft is longer than {MAX_DRAFT_CHARS:,} characters. Prove a smaller claim."
+        return Draft(reply[:MAX_DRAFT_CHARS], faults=(fault,))
+    found = headings(reply)
+    parts = [heading for heading in found if _part(heading) and (heading.level == 2 or _part(heading) == "no proof")]
+    names = [_part(heading) for heading in parts]
+    if "no proof" in names:
+        return Draft(reply, gave_up=True)
+    if names != ["statement", "proof"]:
+        return Draft(reply, faults=("The draft must have one `## Statement` heading, then one `## Proof` heading.",))
+    first, second = parts
+    title = next((h.title for h in found if h.level == 1 and h.start < first.start), "")
+    statement, proof = reply[first.end : second.start].strip(), _demoted(reply[second.end :]).strip()
+    faults = [f"The {name} is empty." for name, body in (("Statement", statement), ("Proof", proof)) if not body]
+    if any(first.start < heading.start < second.start for heading in found):
+        faults.append("The Statement must not contain headings.")
+    return Draft(compose(statement, proof), title, statement, tuple(faults))
+
+
+def _demoted(proof: str) -> str:
+    """Headings such as `## Case 1` are made smaller here: that is not worth a revision."""
+    for heading in reversed(headings(proof)):
+        if heading.level <= 2:
+            proof = f"{proof[: heading.start]}#### {heading.title}\n{proof[heading.end :]}"
+    return proof
+
+
+def compose(statement: str, proof: str) -> str:
+    return f"## Statement\n\n{statement.strip()}\n\n## Proof\n\n{proof.strip()}\n"
+
+
+def citation_faults(text: str, library: Collection[str]) -> list[str]:
+    """What is wrong with the citations of a proposition, given the names that may be cited."""
+    faults = []
+    cited = citations(text)
+    for name in [name for name in cited if name not in library][:20]:
+        if name.startswith("knowledge/"):
+            cure = "Notes are never citable; name a reference in words, or prove the fact."
+        elif name.removesuffix(".md") in library:
+            cure = "Leave out the `.md`."
+        else:
+            cure = suggest(name, library) if library else "The library is empty, so prove the fact here."
+        faults.append(f"`\\ref{{{name}}}` names no verified proposition and no `\\label` of this proof. {cure}")
+    if set(cited) & set(citations(sections(text)[0])):
+        faults.append("The Statement must stand alone: write out what it needs instead of citing it.")
+    return faults
+
+
+def sections(text: str) -> tuple[str, str]:
+    """The statement and the proof of any saved proposition. One written by hand may lack the headings."""
+    found = headings(text)
+    first = next((heading for heading in found if _part(heading) == "statement"), None)
+    start = first.end if first else 0
+    proofs = [heading for heading in found if _part(heading) == "proof" and heading.start >= start]
+    second = min(proofs, key=lambda heading: heading.level, default=None)
+    # What a user wrote above the Statement may hold its hypotheses, so only titles are dropped.
+    above = re.sub(r"(?m)^#.*$", "", text[: first.start]).strip() if first else ""
+    statement = f"{above}\n\n{text[start : second.start if second else None].strip()}".strip()
+    return statement, text[second.end :].strip() if second else ""
+
+
+def statement_key(statement: str) -> str:
+    """Equal for statements that differ only in how their lines are broken."""
+    return digest(" ".join(statement.split()))[:32]
+
+
+def answer_of(statement: str) -> str:
+    """The paragraph marked as the answer, or else the whole statement."""
+    marked = _ANSWER.search(statement)
+    return marked[1].strip() if marked else statement
+
+
+def points_at_problem(text: str) -> bool:
+    return bool(_POINTS_AT_PROBLEM.search(text))
+
+
+def file_stem(title: str, fallback: str) -> str:
+    """A name that every file system and AlphaSolve's citation syntax accept."""
+    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    stem = re.sub(r"[^a-z0-9]+", "-", plain).strip("-")[:80].rstrip("-")
+    return stem if re.search("[a-z]{2}", stem) and not _RESERVED.fullmatch(stem) else fallback

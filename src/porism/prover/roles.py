@@ -1,0 +1,146 @@
+"""Every role that works from a snapshot: what it may read and call, and how its reply is read."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, create_model
+
+from porism.base.errors import BadInput
+from porism.exact.engine import check_claim
+from porism.llm.agent import Answer, Role, converse
+from porism.llm.gateway import Gateway
+from porism.llm.messages import system, user
+from porism.llm.prompts import render
+from porism.llm.tools import Tool, ToolContext, make_tool
+from porism.prover.briefing import brief
+from porism.prover.reading import reading_tools
+from porism.prover.snapshot import Shelf
+from porism.prover.verdicts import read_theorem_check, read_verdict
+from porism.prover.workspace import KNOWLEDGE, VERIFIED
+from porism.sandbox import PythonSession
+
+EVERYTHING = ("problem.md", "hint.md", VERIFIED, KNOWLEDGE)
+_RESEARCH = (VERIFIED, KNOWLEDGE)
+_WITH_PYTHON = ("compute", "numerical_experiment")
+_HELPERS = (*_WITH_PYTHON, "reasoning")
+
+
+@dataclass(frozen=True)
+class Spec:
+    prompt: str
+    """The stem of its two templates: `<stem>.md` says who it is, and `<stem>_task.md` what to do."""
+    roots: tuple[str, ...] = ()
+    helpers: tuple[str, ...] = ()
+    checks_claims: bool = False
+    max_turns: int = 80
+    parse: Callable[[str], object] | None = None
+
+
+def _verifier(roots: tuple[str, ...], helpers: tuple[str, ...], max_turns: int = 80) -> Spec:
+    return Spec("verifier", roots, helpers, checks_claims=True, max_turns=max_turns, parse=read_verdict)
+
+
+SPECS = {
+    "generator": Spec("author", EVERYTHING, (*_HELPERS, "research_reviewer"), checks_claims=True),
+    "reviser": Spec("author", _RESEARCH, _HELPERS, checks_claims=True),
+    "verifier": _verifier(_RESEARCH, _HELPERS),
+    "verifier.format_references": _verifier(_RESEARCH, ()),
+    # Without the notes, a fact that only a note supports shows up as unsupported.
+    "verifier.citation": _verifier((VERIFIED,), ("reasoning",), max_turns=40),
+    "theorem_checker": Spec("theorem_checker", max_turns=60, parse=read_theorem_check),
+    "research_reviewer": Spec("research_reviewer", ("problem.md", *_RESEARCH), max_turns=100),
+    **{helper: Spec("helper") for helper in _HELPERS},
+}
+
+
+class ClaimArguments(BaseModel):
+    variables: dict[str, str] = Field(default_factory=dict, description='Domains, as {"n": "positive integer"}')
+    hypotheses: list[str] = Field(default_factory=list)
+    claim: str
+
+
+class PythonArguments(BaseModel):
+    code: str
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Runs roles on one snapshot. Each call starts a new conversation."""
+
+    gateway: Gateway
+    shelf: Shelf
+    author_tools: Sequence[Tool] = field(default=())
+    """More tools for the generator and the reviser."""
+
+    async def ask(self, name: str, path: str, *, roots: tuple[str, ...] | None = None, **values: object) -> Answer:
+        """Run the role `name`. `values` fill its task template; `roots` are a helper's, which are its caller's."""
+        spec, prompts = SPECS.get(name) or SPECS[name.partition(".")[0]], self.shelf.prompts
+        roots = spec.roots if roots is None else roots
+        tools = list(reading_tools(lambda: self.shelf, roots) if roots else ())
+        if spec.checks_claims and self.shelf.snapshot.settings.exact:
+            tools.append(_CHECK_CLAIM)
+        if spec.helpers:
+            tools.append(self.helper_tool(spec.helpers, roots))
+        if spec.prompt == "author":
+            tools.extend(self.author_tools)
+        values |= {"role": name, "problem": self.shelf.snapshot.problem}
+        messages = [
+            system(render(prompts, spec.prompt, **values)),
+            user(render(prompts, f"{spec.prompt}_task", **values)),
+        ]
+        reminder = render(prompts, "reminder", **values)
+
+        async def run(*more: Tool) -> Answer:
+            role = Role(name, (*tools, *more), spec.max_turns, spec.parse, reminder)
+            return await converse(self.gateway, role, messages, path)
+
+        if name not in _WITH_PYTHON:
+            return await run()
+        with PythonSession() as session:
+            return await run(_python_tool(session))
+
+    async def review_research(self, path: str, focus: str) -> str:
+        """A read-only survey of where the work stands."""
+        briefing = brief(self.shelf, f"{focus}\n{self.shelf.snapshot.problem}")
+        return _findings(await self.ask("research_reviewer", path, focus=focus, briefing=briefing))
+
+    def helper_tool(self, kinds: tuple[str, ...], roots: tuple[str, ...]) -> Tool:
+        choice: Any = Literal[kinds]
+        arguments = create_model("Helper", type=(choice, ...), task=(str, Field(min_length=1)))
+
+        async def call(given: BaseModel, context: ToolContext) -> str:
+            kind, task = given.model_dump().values()
+            if kind == "research_reviewer":
+                return await self.review_research(f"{context.path}/{kind}", task)
+            return _findings(await self.ask(kind, f"{context.path}/{kind}", roots=roots, task=task))
+
+        description = "Give a helper one task. It sees nothing else, so state every definition and hypothesis."
+        return make_tool("alphasolve_subagent", description, arguments, call)
+
+
+def _findings(answer: Answer) -> str:
+    if answer.ending != "answered":
+        raise BadInput(f"The helper did not finish ({answer.ending}), so its task is not settled.")
+    return answer.text
+
+
+def _python_tool(session: PythonSession) -> Tool:
+    async def run(arguments: PythonArguments, _: ToolContext) -> object:
+        return (await session.run_async(arguments.code)).to_json()
+
+    description = "Run Python with SymPy (`sp`) and mpmath. Variables persist between calls. No files or network."
+    return make_tool("alphasolve_python", description, PythonArguments, run, on_replay=session.mark_reset)
+
+
+async def _check_claim(arguments: ClaimArguments, _: ToolContext) -> object:
+    decision = (await check_claim(arguments.variables, arguments.hypotheses, arguments.claim)).to_json()
+    return {key: decision[key] for key in ("verdict", "reading", "counterexample", "reason") if decision[key]}
+
+
+_CHECK_CLAIM = make_tool(
+    "check_claim",
+    "Decide an identity, inequality, sum or divisibility claim exactly: proved, refuted or unknown. It is free.",
+    ClaimArguments,
+    _check_claim,
+)

@@ -1,0 +1,332 @@
+"""A `Run` starts workers, reports them and stops. It has no driver: the orchestrator is one, and hosts are others."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from porism.base.aio import cancel_all
+from porism.base.text import digest, shorten
+from porism.llm.errors import BudgetSpent, ProviderFailure
+from porism.llm.gateway import Gateway
+from porism.prover.ledger import DIGESTS, Completion, Ledger, Wire, WorkerRecord
+from porism.prover.library.graph import Graph
+from porism.prover.library.indexes import update_indexes
+from porism.prover.library.store import Library
+from porism.prover.promotion import promote, save_draft
+from porism.prover.roles import Cast
+from porism.prover.settings import SolveSettings, checked_capacity
+from porism.prover.snapshot import Camera, Shelf, Snapshot
+from porism.prover.solution import write_solution
+from porism.prover.worker import Outcome
+
+Executor = Callable[[Snapshot], Awaitable[Outcome]]
+Excerpts = Callable[[str], Mapping[str, str]]
+
+MAX_INSTRUCTION = 4_000
+REVIEW_EVERY = 4
+WHOLE_PROBLEM = "Solve the whole problem. If that is out of reach, prove the strongest step towards it that you can."
+_MOST_DELIVERED = 20
+
+
+@dataclass(frozen=True)
+class Stop:
+    cause: str
+    """solved, stopped, gave_up, stalled, idle, problem_changed, error, or the cap that was reached."""
+    message: str
+    error: Exception | None = None
+
+
+class Admission(Wire):
+    accepted: bool
+    worker_id: str | None = None
+    active: int
+    capacity: int
+    over_capacity: bool
+    reason: str | None = None
+
+
+class Report(Wire):
+    status: str
+    """completed, notice, no_active_workers, or running if the wait timed out."""
+    completed: list[Completion]
+    notices: list[str] | None = None
+    active_worker_ids: list[str]
+    active: int
+    capacity: int
+    completed_since_research_review: int
+    research_review_due: bool
+    through: int
+    """Pass this to `Run.acknowledge` once the report has been delivered."""
+    stopped: str | None = None
+    """Why no further worker will be admitted."""
+
+    def for_model(self) -> dict[str, object]:
+        return {key: value for key, value in self.to_json().items() if key != "through"}
+
+
+class Run:
+    """Made by `porism.prover.session.open_run`. Use it from the event loop that opened it."""
+
+    def __init__(
+        self,
+        library: Library,
+        problem: str,
+        settings: SolveSettings,
+        gateway: Gateway,
+        executor: Executor,
+        excerpts: Excerpts | None = None,
+    ) -> None:
+        self.library, self.workspace, self.problem, self.settings = library, library.workspace, problem, settings
+        self.gateway, self.journal = gateway, gateway.journal
+        self._executor, self._excerpts = executor, excerpts
+        self.overwrite = False
+        """Whether the user lets a `solution.md` that is not ours be replaced."""
+        self.ledger = Ledger(self.journal, digest(problem))
+        self.camera = Camera(self.journal, settings, self.workspace.knowledge)
+        self.hint = self.workspace.hint()
+        self.active: dict[str, WorkerRecord] = {}
+        self.stopping: Stop | None = None
+        self.halted = False
+        """Set when nothing more may run, as opposed to nothing more being started."""
+        self.spent: dict[str, Any] = {}
+        """Totals for the workspace, noted when the run closes."""
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._changed = asyncio.Event()
+
+    @property
+    def capacity(self) -> int:
+        return self.ledger.state.capacity or self.settings.workers
+
+    @property
+    def stalled(self) -> bool:
+        return self.ledger.state.fruitless >= 2 * self._patience
+
+    @property
+    def _patience(self) -> int:
+        return max(self.settings.patience, self.capacity)
+
+    def graph(self) -> Graph:
+        return self.library.graph(self.ledger.state.problem)
+
+    def cast(self, graph: Graph | None = None) -> Cast:
+        """Roles that see the workspace as it is now."""
+        snapshot = self.camera.take(graph or self.graph(), self.problem, self.hint)
+        return Cast(self.gateway, Shelf(self.journal, snapshot))
+
+    async def recorded_cast(self, call_id: str) -> Cast:
+        """Roles that see the workspace as it was when this call was first made, so that they can be replayed."""
+
+        async def look() -> str:
+            return self.cast().shelf.snapshot.model_dump_json()
+
+        snapshot = Snapshot.model_validate_json(await self.journal.once(f"{call_id}/snapshot", look))
+        return Cast(self.gateway, Shelf(self.journal, snapshot))
+
+    def resume_workers(self) -> None:
+        for worker in self.ledger.unfinished():
+            self._launch(worker, resumed=True)
+
+    def start_worker(self, instruction: str, call_id: str | None = None) -> Admission:
+        """Start a worker now, or say why not: there is no queue. The same `call_id` never starts a second one."""
+        worker_id = self.journal.get("admission", call_id) if call_id else None
+        reason = None if worker_id else self._refusal(instruction)
+        if not (worker_id or reason):
+            excerpts = dict(self._excerpts(f"{instruction}\n{self.problem}")) if self._excerpts else {}
+            job = {"worker": self.ledger.new_id(), "instruction": instruction.strip(), "excerpts": excerpts}
+            snapshot = self.camera.take(self.graph(), self.problem, self.hint, **job)
+            with self.journal.transaction():
+                worker_id = snapshot.worker
+                worker = self.ledger.admit(snapshot)
+                if call_id:
+                    self.journal.put("admission", call_id, worker_id)
+            self._launch(worker, resumed=False)
+        return Admission(accepted=not reason, worker_id=worker_id, reason=reason, **self._load())
+
+    def _refusal(self, instruction: str) -> str | None:
+        if self.stopping:
+            return "problem_changed" if self.stopping.cause == "problem_changed" else "runtime_stopping"
+        if not 0 < len(instruction.strip()) <= MAX_INSTRUCTION:
+            return "invalid_instruction"
+        if self.stalled:
+            return "stalled"
+        return "capacity_full" if len(self.active) >= self.capacity else None
+
+    def _load(self) -> dict[str, Any]:
+        return {
+            "active": len(self.active),
+            "capacity": self.capacity,
+            "over_capacity": len(self.active) > self.capacity,
+        }
+
+    async def wait(self, timeout: float | None = None) -> Report:
+        """Wait for news. It is reported again and again until it is acknowledged."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                await self.until(lambda: not self.active or bool(self.ledger.mail()))
+        mail, state = self.ledger.mail()[:_MOST_DELIVERED], self.ledger.state
+        completed = [item.completion for item in mail if item.completion]
+        quiet = "running" if self.active else "no_active_workers"
+        return Report(
+            status="completed" if completed else "notice" if mail and self.active else quiet,
+            completed=completed,
+            notices=[item.notice for item in mail if item.notice] or None,
+            active_worker_ids=list(self.active),
+            active=len(self.active),
+            capacity=self.capacity,
+            completed_since_research_review=state.since_review,
+            research_review_due=state.since_review >= REVIEW_EVERY,
+            through=mail[-1].sequence if mail else 0,
+            stopped=self.stopping.message if self.stopping else None,
+        )
+
+    async def until(self, condition: Callable[[], bool]) -> None:
+        """Wait until something about the run is true."""
+        while not condition():
+            await self._changed.wait()
+
+    def wake(self) -> None:
+        """Make everyone in `until` look again."""
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    def acknowledge(self, through: int) -> None:
+        self.ledger.acknowledge(through)
+
+    def notify(self, notice: str) -> None:
+        """Tell the driver something that did not come from a worker."""
+        self.ledger.post(notice=notice)
+        self.wake()
+
+    def configure(self, capacity: int) -> dict[str, object]:
+        """Change the capacity. Lowering it cancels nothing."""
+        previous, self.ledger.state.capacity = self.capacity, checked_capacity(capacity)
+        self.ledger.save()
+        self.journal.emit("capacity", capacity=capacity)
+        active = len(self.active)
+        return {"previousCapacity": previous, "capacity": capacity, "active": active, "overCapacity": active > capacity}
+
+    async def research_review(self, focus: str, call_id: str) -> str:
+        """A read-only survey of the library and the notes."""
+        cast = await self.recorded_cast(call_id)
+        review = await cast.review_research(f"{call_id}/research_reviewer", focus)
+        self.ledger.state.since_review = 0
+        self.ledger.save()
+        return review
+
+    def wind_down(self, stop: Stop) -> None:
+        """Start nothing more, but let running workers finish: their requests are paid for."""
+        if self.stopping is None or stop.cause == "solved":
+            self.stopping = stop
+        self.wake()
+
+    def give_up(self, stop: Stop) -> None:
+        """Cancel the workers, but let the curator finish its notes."""
+        self.wind_down(stop)
+        for task in self._tasks:
+            if task.get_name() in self.active:
+                task.cancel()
+
+    def stop(self, stop: Stop | None = None) -> None:
+        """End the run now. Unfinished workers go on in the next one."""
+        self.wind_down(stop or Stop("stopped", "The run was stopped. Run the same command to go on."))
+        self.halted = True
+        for task in self._tasks - {asyncio.current_task()}:
+            task.cancel()
+
+    def fail(self, error: Exception) -> None:
+        """End the run over an error, as gently as that error allows."""
+        if isinstance(error, BudgetSpent):
+            self.wind_down(Stop(error.cap, str(error)))
+        elif isinstance(error, ProviderFailure) and error.kind not in ("auth", "balance"):
+            self.wind_down(Stop("error", str(error), error))
+        else:
+            self.stopping = None  # What the user must mend matters more than an ordinary ending.
+            self.stop(Stop("error", str(error), error))
+
+    def spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Run something for as long as the run lasts. If it raises, the run fails."""
+        task = asyncio.create_task(job)
+        self._tasks.add(task)
+        task.add_done_callback(self._reap)
+        return task
+
+    def _reap(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            self.fail(error)
+        self.active.pop(task.get_name(), None)
+        self.wake()
+
+    async def close(self) -> None:
+        await cancel_all(self._tasks)
+
+    def _launch(self, worker: WorkerRecord, *, resumed: bool) -> None:
+        self.active[worker.id] = worker
+        about = {"number": worker.number, "instruction": worker.instruction, "resumed": resumed}
+        self.journal.emit("worker_started", f"worker-{worker.id}", **about)
+        self.spawn(self._see_through(worker)).set_name(worker.id)
+
+    async def _see_through(self, worker: WorkerRecord) -> None:
+        snapshot = self.ledger.snapshot(worker)
+        try:
+            outcome = await self._executor(snapshot)
+        except ProviderFailure as error:
+            worker.refusals += error.kind == "rejected"
+            self.ledger.update(worker)
+            # Replay would send the same request for ever, so one that is rejected in run after run ends its worker.
+            if worker.refusals < 3:
+                raise
+            outcome = Outcome(ending="failed", reason=str(error))
+        self._complete(worker, snapshot, outcome)
+
+    def _complete(self, worker: WorkerRecord, snapshot: Snapshot, outcome: Outcome) -> None:
+        with self.workspace.library_lock():
+            graph = self.library.tidy(self.library.graph())
+            completion = promote(self.library, graph, snapshot, outcome)
+            if completion.name:
+                graph = self.library.graph(graph.problem)
+                update_indexes(self.library.folder, graph)
+            else:
+                save_draft(self.workspace, snapshot, outcome)
+                worker.promise = outcome.promise if outcome.statement else None
+            winner = graph.winner() if graph.problem == self.ledger.state.problem else None
+            if winner and winner.name == completion.name:
+                completion.status, completion.solved = "solved", True
+            self._report(worker, completion, outcome)
+            if winner:
+                write_solution(self.workspace, self.problem, graph, winner, overwrite=self.overwrite)
+                self.stop(Stop("solved", "The problem is settled."))
+        if graph.problem != self.ledger.state.problem:
+            self.stop(PROBLEM_CHANGED)
+
+    def _report(self, worker: WorkerRecord, completion: Completion, outcome: Outcome) -> None:
+        state = self.ledger.state
+        with self.journal.transaction():
+            state.since_review += 1
+            state.fruitless = 0 if completion.produced_verified_proposition else state.fruitless + 1
+            if not completion.name:
+                why = " ".join((completion.reason or "").split())
+                self.ledger.remember_failure(f"{shorten(worker.instruction, 150)} → {shorten(why, 250)}")
+            self.ledger.close(worker, completion)
+            self.ledger.post(completion)
+            if self.settings.curator:
+                task = {"worker": worker.id, "digest": outcome.digest(worker.instruction, completion.status)}
+                self.journal.put(DIGESTS, f"{state.sequence:012}", task)
+            if state.fruitless == self._patience:
+                self.ledger.post(notice=_CHANGE_ROUTE.format(state.fruitless))
+        del self.active[worker.id]
+        if self.stalled and not self.active:
+            self.wind_down(Stop("stalled", _STALLED.format(state.fruitless)))
+
+
+PROBLEM_CHANGED = Stop("problem_changed", "problem.md changed, so the run stopped. Run it again for the new problem.")
+_CHANGE_ROUTE = (
+    "The last {} workers proved nothing new. Change route: get a research review, then try smaller targets or another "
+    "method. As many failures again will end the run."
+)
+_STALLED = (
+    "The run stopped because it was making no progress: the last {} workers proved nothing new, even after a change "
+    "of route. A hint in hint.md or a lemma of your own may help."
+)

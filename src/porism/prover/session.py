@@ -1,0 +1,211 @@
+"""Opening and closing a run: the checks before it, and what it leaves behind. `solve` is the usual way in."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from porism.base.errors import Exit, PorismError
+from porism.base.text import digest
+from porism.exact.engine import decide_async
+from porism.llm.budget import Limits, spending
+from porism.llm.errors import NoKey
+from porism.llm.gateway import Gateway
+from porism.llm.journal import Journal
+from porism.llm.tools import Tool
+from porism.prover.curator.service import Curator
+from porism.prover.decided import enter_decision
+from porism.prover.ledger import Completion
+from porism.prover.library.graph import Graph
+from porism.prover.library.store import Library
+from porism.prover.orchestrator import drive
+from porism.prover.progress import best_attempt, retire_progress, write_progress
+from porism.prover.promotion import save_draft
+from porism.prover.result import EXIT_CODES, SolveResult, Standing, standing
+from porism.prover.run import PROBLEM_CHANGED, Excerpts, Executor, Run, Stop
+from porism.prover.settings import load_settings
+from porism.prover.solution import consent_needed, existing_solution, write_solution
+from porism.prover.upkeep import changing
+from porism.prover.watch import notice_files, watch
+from porism.prover.worker import work
+from porism.prover.workspace import Workspace
+
+_INTERRUPTED = Stop("interrupted", "Interrupted. Run the same command to go on from here.")
+_NATURAL_ENDS = ("solved", "stalled", "idle", "gave_up")
+
+
+@dataclass(frozen=True)
+class Options:
+    model: str | None = None
+    limits: Limits = field(default_factory=Limits)
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Changes to the `[solve]` settings for this run."""
+    config: Path | None = None
+    """A further file in the format of `.alphasolve/config.json`."""
+    overwrite: bool = False
+    """Consent to replace a `solution.md` that is not this workspace's own. A backup is kept."""
+    consent: Callable[[Path], bool] | None = None
+    """Asks the user for that consent, if it turns out to be needed."""
+    executor: Callable[[Gateway], Executor] | None = None
+    """Makes what runs the workers. By default they run in this process."""
+    author_tools: Sequence[Tool] = ()
+    excerpts: Excerpts | None = None
+    """Gives passages of the user's notes for a worker's task."""
+    on_open: Callable[[Run], None] | None = None
+    """Called when models are about to be used, before the first worker starts."""
+
+
+@asynccontextmanager
+async def open_run(workspace: Workspace, options: Options) -> AsyncIterator[Run]:
+    """A run with its unfinished workers going again. If no model is needed, it is already `stopping`."""
+    problem = workspace.problem()
+    workspace.hint()
+    settings, roles = load_settings(workspace, options.settings, options.config)
+    async with AsyncExitStack() as stack:
+        stack.enter_context(workspace.run_lock())
+        journal = stack.enter_context(Journal.open(workspace.journal))
+        gateway = Gateway(journal, model=options.model, limits=options.limits, roles=roles)
+        await stack.enter_async_context(gateway)
+        executor = options.executor(gateway) if options.executor else lambda s: work(s, gateway, options.author_tools)
+        run = Run(Library(workspace), problem, settings, gateway, executor, options.excerpts)
+        run.overwrite = options.overwrite
+        journal.take_commands()  # They were meant for an earlier run.
+        if stop := await _without_a_model(run, options):
+            run.stop(stop)
+            _wrap_up(run)
+            yield run
+            return
+        curator = Curator(run)
+        try:
+            _begin(run, options)
+            if settings.curator:
+                curator.start()
+            yield run
+            if run.stopping and not (run.stopping.error or run.halted):
+                await curator.drain()
+        except asyncio.CancelledError:
+            run.stop(_INTERRUPTED)
+            raise
+        finally:
+            run.stop()
+            await run.close()
+            _wrap_up(run)
+
+
+async def _without_a_model(run: Run, options: Options) -> Stop | None:
+    existing = existing_solution(run.workspace)
+    if existing and not (run.overwrite or existing.is_ours_for(run.ledger.state.problem)):
+        edited_by_hand = existing.problem == run.ledger.state.problem and run.graph().winner()
+        run.overwrite = bool(not edited_by_hand and options.consent and options.consent(run.workspace.solution))
+        if not (edited_by_hand or run.overwrite):
+            with changing(run.library):  # Leaving marks a solution of ours as withdrawn.
+                pass
+            raise consent_needed(run.workspace)
+    with changing(run.library) as graph:
+        if stop := _publish(run, graph, Stop("already_solved", "This problem is already solved.")):
+            return stop
+    why = ""
+    if run.settings.exact:
+        decision = await decide_async(run.problem)
+        if decision.verdict != "unknown":
+            with changing(run.library) as graph:
+                if graph.problem != digest(run.problem):
+                    return PROBLEM_CHANGED
+                enter_decision(run.library, graph, run.problem, decision)
+                if stop := _publish(run, run.graph(), Stop("solved", "The exact engine settled it.")):
+                    return stop
+        reason = f" ({decision.reason.rstrip('.。')})" if decision.reason else ""
+        why = f"The exact engine could not settle this problem{reason}, so it needs a model. "
+    try:
+        run.gateway.require_key()
+    except NoKey as error:
+        raise NoKey(f"{why}{error}") from None
+    return None
+
+
+def _publish(run: Run, graph: Graph, stop: Stop) -> Stop | None:
+    winner = graph.winner()
+    if winner is None:
+        return None
+    existing = existing_solution(run.workspace)
+    if existing and existing.problem == graph.problem and not existing.intact and not run.overwrite:
+        return Stop(stop.cause, f"{stop.message} You have edited solution.md, so it was left as it is.")
+    write_solution(run.workspace, run.problem, graph, winner, overwrite=run.overwrite)
+    return stop
+
+
+def _begin(run: Run, options: Options) -> None:
+    state = run.ledger.state
+    if state.ended or options.settings.get("workers"):
+        state.capacity = None
+    if state.ended or run.stalled:
+        state.fruitless = 0
+    run.ledger.save()
+    if options.on_open:
+        options.on_open(run)
+    run.journal.emit("run_started", capacity=run.capacity, about=run.gateway.describe())
+    notice_files(run)
+    run.resume_workers()
+    run.spawn(watch(run))
+
+
+def _wrap_up(run: Run) -> None:
+    stop, ledger = run.stopping or _INTERRUPTED, run.ledger
+    try:
+        run.spent = spending(run.journal).model_dump()
+        if stop.cause in ("solved", "already_solved"):
+            for worker in ledger.unfinished():
+                ledger.close(worker, Completion(worker_id=worker.id, status="discarded_after_solution"))
+            retire_progress(run.workspace)
+        else:
+            if best := best_attempt(run.journal, ledger.state.problem):
+                worker, attempt = best
+                if not worker.completion:
+                    save_draft(run.workspace, ledger.snapshot(worker), attempt)
+            write_progress(run.workspace, run.problem, run.graph(), stop.message, best, ledger.state.failures)
+        ledger.state.ended = ledger.state.ended or stop.cause in (*_NATURAL_ENDS, "already_solved")
+        ledger.save()
+        run.journal.emit("run_finished", cause=stop.cause, message=stop.message)
+    except (PorismError, OSError):
+        # A full disk fails here too; the error that stopped the run is the one to report.
+        if not stop.error:
+            raise
+
+
+def result_of(run: Run) -> SolveResult:
+    """How a run ended, or stands. A fault of our own that stopped it is raised here."""
+    stop = run.stopping or Stop("running", "The run is going.")
+    if stop.error and not isinstance(stop.error, PorismError):
+        raise stop.error
+    found = Standing(status="failed" if stop.error else "unsolved")
+    if stop.cause in ("solved", "already_solved"):
+        found = standing(run.graph())
+    code: Exit = stop.error.exit_code if isinstance(stop.error, PorismError) else EXIT_CODES[found.status]
+    return SolveResult(
+        **found.model_dump(),
+        workspace=str(run.workspace.root),
+        message=stop.message,
+        stopped_by=stop.cause,
+        exit_code=Exit.INTERRUPTED if stop.cause == "interrupted" else code,
+        requests=run.gateway.requests,
+        cost_usd=run.gateway.cost_usd,
+        spending=run.spent,
+    )
+
+
+def interrupted(path: Path) -> SolveResult:
+    return SolveResult(
+        workspace=str(path.absolute()),
+        message=_INTERRUPTED.message,
+        stopped_by="interrupted",
+        exit_code=Exit.INTERRUPTED,
+    )
+
+
+async def solve(workspace: Workspace, options: Options) -> SolveResult:
+    """Work on a problem until it is settled or something stops the run."""
+    async with open_run(workspace, options) as run:
+        await drive(run)
+    return result_of(run)

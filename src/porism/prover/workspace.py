@@ -1,0 +1,135 @@
+"""The folder that holds one problem, and where everything is in it."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from porism.base.errors import BadInput
+from porism.base.files import write_atomic
+from porism.base.locks import exclusive, is_held
+from porism.base.text import read_text
+
+VERIFIED = "verified_propositions"
+KNOWLEDGE = "knowledge"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    hint_file: Path | None = None
+    """A hint to use instead of `hint.md`."""
+
+    @classmethod
+    def at(cls, path: Path | str, hint_file: Path | None = None) -> "Workspace":
+        """The workspace in a folder, or around a `problem.md`."""
+        path = Path(path).expanduser().absolute()
+        if path.is_file() and _is_named(path, "problem"):
+            path = path.parent
+        if not path.is_dir():
+            raise BadInput(f"{path} is not a folder. Give the folder that holds problem.md.")
+        return cls(path, hint_file)
+
+    @classmethod
+    def for_problem(cls, path: Path | str, hint_file: Path | None = None) -> "Workspace":
+        """Like `at`, but any other file is taken for a problem and copied into a folder `<name>-work` beside it."""
+        path = Path(path).expanduser().absolute()
+        if not path.is_file() or _is_named(path, "problem"):
+            return cls.at(path, hint_file)
+        text, copy = _not_blank(path), path.with_name(f"{path.stem}-work") / "problem.md"
+        if not copy.exists() or (read_text(copy).strip() != text and path.stat().st_mtime >= copy.stat().st_mtime):
+            write_atomic(copy, text + "\n")
+        return cls(copy.parent, hint_file)
+
+    @cached_property
+    def research(self) -> Path:
+        """Where the three research folders are: AlphaSolve's Python version keeps them under `workspace/`."""
+        nested = self.root / "workspace"
+        return nested if (nested / VERIFIED).is_dir() and not (self.root / VERIFIED).is_dir() else self.root
+
+    @property
+    def verified(self) -> Path:
+        return self.research / VERIFIED
+
+    @property
+    def unverified(self) -> Path:
+        return self.research / "unverified_propositions"
+
+    @property
+    def knowledge(self) -> Path:
+        return self.research / KNOWLEDGE
+
+    @property
+    def references(self) -> Path:
+        return self.knowledge / "references"
+
+    @property
+    def solution(self) -> Path:
+        return self.root / "solution.md"
+
+    @property
+    def progress(self) -> Path:
+        return self.root / "progress.md"
+
+    @property
+    def backups(self) -> Path:
+        return self.root / "backups"
+
+    @property
+    def state(self) -> Path:
+        """Holds no mathematics that is not also in the files: only the record of calls, and locks."""
+        return self.root / ".porism"
+
+    @property
+    def journal(self) -> Path:
+        return self.state / "journal.sqlite"
+
+    def problem_file(self) -> Path | None:
+        return _find(self.root, "problem") or _find(self.research, "problem")
+
+    def problem(self) -> str:
+        """The problem as it is on disk now."""
+        path = self.problem_file()
+        if path is None:
+            raise BadInput(f"There is no problem.md in {self.root}. Write the problem in a file of that name.")
+        return _not_blank(path)
+
+    def hint_path(self) -> Path | None:
+        return self.hint_file or _find(self.root, "hint") or _find(self.research, "hint")
+
+    def hint(self) -> str:
+        path = self.hint_path()
+        return read_text(path).strip() if path else ""
+
+    def run_lock(self) -> AbstractContextManager[None]:
+        busy = f"Another Porism run is using {self.root}. Wait for it, or end it with `porism stop`."
+        return exclusive(self.state / "run.lock", wait=0.5, busy=busy)
+
+    def is_running(self) -> bool:
+        return is_held(self.state / "run.lock")
+
+    def library_lock(self) -> AbstractContextManager[None]:
+        """Held for a moment by whoever changes the library or `solution.md`."""
+        busy = f"Another Porism command is changing the library in {self.root}. Try again when it has finished."
+        return exclusive(self.state / "library.lock", wait=30, busy=busy)
+
+
+def _is_named(path: Path, stem: str) -> bool:
+    # Notepad adds .txt, and Explorer hides the ending that is already there.
+    return path.name.lower() in (f"{stem}.md", f"{stem}.md.txt", f"{stem}.md.md", f"{stem}.txt", f"{stem}.markdown")
+
+
+def _find(folder: Path, stem: str) -> Path | None:
+    found = sorted(path for path in folder.iterdir() if _is_named(path, stem))
+    exact = [path for path in found if path.name == f"{stem}.md"]
+    if not exact and len(found) > 1:
+        names = " and ".join(path.name for path in found)
+        raise BadInput(f"{folder} holds {names}. Rename the one that you mean to {stem}.md.")
+    return next(iter(exact or found), None)
+
+
+def _not_blank(path: Path) -> str:
+    text = read_text(path).strip()
+    if not text.strip("\u200b\u2060 \n\t"):
+        raise BadInput(f"{path} is blank. Write the problem in it.")
+    return text
