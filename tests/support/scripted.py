@@ -3,8 +3,8 @@
     with ScriptedServer(lambda request: "Verdict: pass") as server:
         porism("solve", folder, env=server.env)
 
-It speaks OpenAI chat completions at `…/chat/completions` and Anthropic Messages at `…/v1/messages`. The script runs in
-each request's own thread, so it may block.
+It speaks OpenAI chat completions at `…/chat/completions`, Anthropic Messages at `…/v1/messages` and OpenAI Responses
+at `…/responses`. The script runs in each request's own thread, so it may block.
 """
 
 import json
@@ -14,15 +14,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support import scripted_anthropic, scripted_openai
+from tests.support import scripted_anthropic, scripted_openai, scripted_responses
 
 KEY = "sk-scripted-0f3a9c71d2e8b645"
 CHARS_A_TOKEN = 4
+_WIRES = {"/chat/completions": scripted_openai, "/v1/messages": scripted_anthropic, "/responses": scripted_responses}
 
 
 @dataclass
 class Request:
-    """One request, in the same form for both protocols. Times are `time.time()`."""
+    """One request, in the same form for every protocol. Times are `time.time()`."""
 
     role: str
     body: dict
@@ -124,9 +125,9 @@ class _Handler(BaseHTTPRequestHandler):
         if len(data) < length:
             raise ConnectionResetError
         path = self.path.partition("?")[0]
-        wire = scripted_anthropic if path.endswith("/v1/messages") else scripted_openai
-        if not path.endswith(("/v1/messages", "/chat/completions")):
-            self._send(404, json.dumps(wire.error(404, "Not found")), {})
+        wire = next((wire for ending, wire in _WIRES.items() if path.endswith(ending)), None)
+        if wire is None:
+            self._send(404, json.dumps(scripted_openai.error(404, "Not found")), {})
             return
         request = self._read(wire, json.loads(data), path)
         server.requests.append(request)
@@ -153,7 +154,8 @@ class _Handler(BaseHTTPRequestHandler):
             size += sum(len(c["function"]["name"] + c["function"]["arguments"]) for c in message.get("tool_calls", ()))
         tools = [schema.get("function", schema)["name"] for schema in schemas]
         role = headers.get("x-porism-role", "")
-        return Request(role, body, headers, messages, tools, size, body.get("max_tokens"), path, time.time())
+        room = body.get("max_tokens") or body.get("max_output_tokens") or body.get("max_completion_tokens")
+        return Request(role, body, headers, messages, tools, size, room, path, time.time())
 
     def _decide(self, wire, request):
         server = self.server.scripted

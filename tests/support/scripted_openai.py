@@ -9,7 +9,7 @@ MOST_TOKENS = 393_216
 def plain(content):
     """The text of a `content` field: nothing, a string, or a list of parts."""
     if isinstance(content, list):
-        return "\n".join(part["text"] for part in content if part.get("type") == "text")
+        return "\n".join(part["text"] for part in content if part.get("type", "").endswith("text"))
     return content or ""
 
 
@@ -31,7 +31,7 @@ def refusal(body):
     replies = [message for message in body.get("messages", ()) if message["role"] == "assistant"]
     if not body.get("stream") or not body.get("messages"):
         return "Only streamed requests with messages are served."
-    if "max_completion_tokens" in body:
+    if "max_completion_tokens" in body and "gpt" not in body.get("model", ""):
         return "Unknown field for the token limit."
     if not 1 <= body.get("max_tokens", 1) <= MOST_TOKENS:
         return f"max_tokens must lie between 1 and {MOST_TOKENS}."
@@ -39,7 +39,7 @@ def refusal(body):
         return "Unknown message role."
     if any(message.get("content") is None and not message.get("tool_calls") for message in replies):
         return "An assistant message needs content or tool calls."
-    if not body.get("model", "").startswith("deepseek"):
+    if not body.get("model", "").startswith("deepseek-"):
         return None
     if body.get("reasoning_effort", "high") not in ("low", "high", "max"):
         return "Unknown reasoning_effort."

@@ -29,7 +29,7 @@ _DELETE = schema.records.delete().where(_OF_KIND, _record.key == bindparam("key"
 _COUNT = select(func.count()).where(_OF_KIND)
 _ITEMS = (
     select(_record.key, _record.value)
-    .where(_OF_KIND, _record.key.between(bindparam("first"), bindparam("last")))
+    .where(_OF_KIND, _record.key >= bindparam("first"), _record.key < bindparam("last"))
     .order_by(_record.key)
 )
 _PUT = text(
@@ -118,7 +118,7 @@ class Journal:
         if kinds is not None:
             query = query.where(_event.kind.in_(list(kinds)))
         if prefix:
-            query = query.where(_event.path.between(prefix, prefix + _LAST_CHARACTER))
+            query = query.where(_event.path >= prefix, _event.path < prefix + _LAST_CHARACTER)
         return [Event(row[0], row[1], row[2], row[3], self._load(row[4])) for row in self._database.run(query)]
 
     def last_seq(self) -> int:

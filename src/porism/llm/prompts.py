@@ -63,7 +63,7 @@ def render(prompts: Mapping[str, str], name: str, /, **values: object) -> str:
     """Fill in one template. Values are inserted as they are, never read as templates."""
     try:
         return _environment(tuple(prompts.items())).get_template(name).render(values).strip()
-    except (TemplateError, RecursionError) as error:
+    except (TemplateError, RecursionError, ArithmeticError, TypeError, ValueError) as error:
         raise BadInput(
             f"The prompt {name!r} cannot be filled in ({error}). Correct your copy in {config_dir() / 'prompts'}."
         ) from error

@@ -57,7 +57,7 @@ class Endpoint:
         name = self.key_variable
         how = f'`export {name}=YOUR-KEY` (bash) or `$env:{name} = "YOUR-KEY"` (PowerShell)'
         if not self.ready:
-            raise NoKey(f"A model is needed, but {name} is not set. Set it with {how}, then run the command again.")
+            raise NoKey(f"{name} is not set, so no model can be called. Set it with {how}, then run the command again.")
         if not re.fullmatch(r"[ -~]*", self.key):
             raise NoKey(f"{name} holds characters that no key has. Copy the key again and set it with {how}.")
 

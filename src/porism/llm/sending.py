@@ -37,6 +37,7 @@ class Link:
 
     def __init__(self, model: Model) -> None:
         self.reached = False
+        self.locked_out = False
         self.most_room: int | None = None
         self._model = model
         self._wire: Future[Wire] | None = None
@@ -103,13 +104,14 @@ class Call:
                 received = await self._attempt(wire, held)
             except Fault as fault:
                 link.reached |= fault.reach != "unsent"
+                link.locked_out |= fault.kind in ("auth", "balance")
                 if fault.kind == "overflow" and not self._can_shrink(fault, held):
                     return self._record(held, Received(Message(role="assistant"), "overflow", Usage()), final=True)
                 self._settle(held, _billed(fault, held))
                 await self._recover(fault, held, link, backoff)
                 continue
             except BaseException:
-                self._settle(held, held.estimate())
+                self._settle(held, Usage() if link.locked_out and not held.replying_since else held.estimate())
                 raise
             link.reached = True
             starved = held.room < room

@@ -30,6 +30,8 @@ _UNKNOWN_MODEL = re.compile(
 )
 _ROOM = re.compile(r"max_(completion_|output_|new_)?tokens|in the (completion|output)|(output|completion) tokens", re.I)
 _UNSENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
+# The SDKs do not check the shape of what a server streams, and stumble on it later with the last four.
+_STREAM_ERRORS = (failures.AgentRunError, httpx2.HTTPError, OSError, AttributeError, LookupError, TypeError, ValueError)
 
 
 class Wire:
@@ -54,6 +56,7 @@ class Wire:
         ]
         client, history = self._client, self._history(request.messages)
         stream: StreamedResponse | None = None
+        listening = False
         try:
             async with model_request_stream(
                 client,
@@ -63,8 +66,14 @@ class Wire:
                 instrument=False,
             ) as stream:
                 async for event in stream:
+                    listening = True
                     request.on_piece(*_piece(event))
-        except (failures.AgentRunError, httpx2.HTTPError) as error:
+                    listening = False
+        except failures.UserError as error:
+            raise Fault("rejected", self._clean(str(error)), "unsent") from None
+        except _STREAM_ERRORS as error:
+            if listening:
+                raise  # The listener's own fault is no reason to pay for the reply again.
             # A connection lost after the finish reason has cost us only the usage figures.
             if not (stream and stream.finish_reason in _FINISHES and isinstance(error, failures.ModelConnectionError)):
                 fault = self._fault(error, begun=stream is not None)
@@ -72,11 +81,6 @@ class Wire:
                     self._client = make_client(self._model, self._http, other_field=True)
                     fault.kind = "other_field"
                 raise fault from None
-        except failures.UserError as error:
-            raise Fault("rejected", self._clean(str(error)), "unsent") from None
-        except (AttributeError, TypeError, ValueError) as error:
-            # The SDKs do not check the shape of what a server streams, and stumble on it later.
-            raise Fault("transport", self._clean(f"a malformed reply: {error}"), "begun") from None
         response = stream.get()
         if stream.finish_reason not in _FINISHES:
             reason = (response.provider_details or {}).get("finish_reason", "no reason given")
@@ -147,7 +151,8 @@ class Wire:
             return self._broken(error, begun)
         status, said = error.status_code, _server_words(error.body)
         fault = Fault("rejected", self._clean(f"HTTP {status}: {said}" if said else f"HTTP {status}"), "refused")
-        fault.retry_after = error.retry_after
+        fraction = re.fullmatch(r"\d+\.\d+", (error.headers or {}).get("retry-after", ""))  # Not standard, but seen.
+        fault.retry_after = float(fraction[0]) if fraction else error.retry_after
         if begun or error.in_stream:
             fault.reach = "begun"
         if status == 402 or (status != 401 and isinstance(error, failures.ModelQuotaExceededError)):
@@ -172,6 +177,8 @@ class Wire:
             causes.append(cause)
         if any(300 <= getattr(cause, "status_code", 0) < 400 for cause in causes):
             return Fault("rejected", "it redirects to another address, where no key may follow", "refused")
+        if not isinstance(error, failures.AgentRunError | httpx2.HTTPError | OSError):
+            return Fault("transport", self._clean(f"a malformed reply: {error}"), "begun")
         detail = self._clean(next((str(cause) for cause in reversed(causes) if str(cause)), "no answer"))
         if not begun and any(isinstance(cause, _UNSENT) for cause in causes):
             return Fault("transport", f"no connection: {detail}", "unsent")

@@ -1,0 +1,190 @@
+import asyncio
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from porism.base.errors import BadInput, StorageError
+from porism.llm.journal import Journal
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def connect(request, tmp_path):
+    """Opens another connection to one journal."""
+    target = (
+        tmp_path / "题 ?#%" / "journal.db" if request.param == "sqlite" else request.getfixturevalue("postgres").url
+    )
+    opened = []
+
+    def open_one(scope=""):
+        opened.append(Journal.open(target, f"{tmp_path.name}{scope}"))
+        return opened[-1]
+
+    yield open_one
+    for journal in opened:
+        journal.close()
+
+
+def test_records_last_and_sort_by_bytes(connect):
+    journal = connect()
+    for key in ("b", "a/2", "B", "引理", "a/10", "a%", "a_"):
+        journal.put("note", key, {"text": f"{key}\0\ud800'"})
+    journal.put("note", "b", 0)
+    journal.delete("note", "a_")
+    again = connect()
+    assert [key for key, _ in again.items("note")] == ["B", "a%", "a/10", "a/2", "b", "引理"]
+    assert again.items("note", "a%") == [("a%", {"text": "a%\0\ud800'"})]
+    assert (again.get("note", "b"), again.get("note", "c"), again.count("note"), again.count("x")) == (0, None, 6, 0)
+
+
+def test_scopes_share_nothing(connect):
+    one, other = connect("one"), connect("other")
+    one.put("note", "k", 1)
+    one.emit("started")
+    one.send({"stop": True})
+    assert (other.items("note"), other.events(), other.take_commands(), other.last_seq()) == ([], [], [], 0)
+
+
+def test_a_failed_transaction_leaves_nothing(connect):
+    journal = connect()
+    with pytest.raises(ZeroDivisionError), journal.transaction():
+        journal.put("note", "k", 1)
+        journal.emit("started")
+        raise ZeroDivisionError
+    journal.put("note", "after", 2)
+    assert (connect().items("note"), journal.events()) == ([("after", 2)], [])
+
+
+def test_no_update_is_lost_between_threads_and_connections(connect):
+    with ThreadPoolExecutor(4) as pool:
+        journals = list(pool.map(lambda _: connect(), range(2))) * 2
+
+        def count(journal):
+            for _ in range(25):
+                with journal.transaction():
+                    journal.put("count", "", (journal.get("count", "") or 0) + 1)
+
+        list(pool.map(count, journals))
+    assert journals[0].get("count", "") == 100
+
+
+def test_events_are_filtered(connect):
+    journal = connect()
+    journal.emit("call", "w1/a", kind="data may have any name")
+    journal.emit("retry", "w1/b")
+    journal.emit("call", path="w10/a")
+    first, second, third = journal.events()
+    assert first.data == {"kind": "data may have any name"}
+    assert journal.events(after=first.seq, limit=1) == [second]
+    assert journal.events(kinds=["call"]) == [first, third]
+    assert journal.events(prefix="w1/") == [first, second]
+    assert journal.last_seq() == third.seq
+
+
+def test_blobs_and_commands(connect):
+    journal, other = connect(), connect()
+    address = journal.save_blob("证明\0\r\n")
+    assert other.save_blob("证明\0\r\n") == address != journal.save_blob("证明\0\n")
+    assert other.blob(address) == "证明\0\r\n"
+    other.send({"capacity": 3})
+    other.send({"stop": True})
+    assert journal.take_commands() == [{"capacity": 3}, {"stop": True}]
+    assert journal.take_commands() == []
+
+
+def test_once_keeps_the_first_result_even_if_it_is_none(connect):
+    journal, results = connect(), iter([None, (1, 2)])
+
+    async def make():
+        return next(results)
+
+    assert [asyncio.run(journal.once(path, make)) for path in "aabb"] == [None, None, [1, 2], [1, 2]]
+
+
+def test_presence_ends_with_the_connection(connect):
+    journal, other = connect(), connect()
+    token = journal.presence()
+    assert other.is_present(token)
+    journal.close()
+    assert any(not other.is_present(token) for _ in range(1000))
+
+
+def test_postgres_may_restart(postgres):
+    with Journal.open(postgres.url, "restart") as journal:
+        journal.put("note", "before", 1)
+        token = journal.presence()
+        postgres.control("restart")
+        journal.put("note", "after", 2)
+        with Journal.open(postgres.url, "restart") as other:
+            assert other.items("note") == [("after", 2), ("before", 1)]
+            assert other.is_present(token)
+
+
+def test_a_bad_database_address_never_shows_its_password(tmp_path):
+    pytest.importorskip("psycopg", reason="needs the cluster extra")
+    with pytest.raises(BadInput, match="postgresql://") as wrong_kind:
+        Journal.open("mysql://me:hunter2@/db")
+    with pytest.raises(StorageError, match="Check the server") as absent:
+        Journal.open(f"postgresql://me:hunter2@/db?host={tmp_path}")
+    assert "hunter2" not in f"{wrong_kind.value}{absent.value}"
+
+
+def change(path, statement):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(statement)
+
+
+def test_a_newer_format_is_refused_by_name(tmp_path):
+    Journal.open(tmp_path / "j.db").close()
+    change(tmp_path / "j.db", "UPDATE porism_format SET version = 99")
+    with pytest.raises(StorageError, match="format 99, from a newer Porism"):
+        Journal.open(tmp_path / "j.db")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(b"not a database" * 100),
+        lambda path: path.write_bytes(path.read_bytes()[:9000]),
+        lambda path: path.write_bytes(path.read_bytes()[:8192].ljust(path.stat().st_size, b"\xff")),
+        lambda path: change(path, "UPDATE porism_records SET value = '{'"),
+        lambda path: change(path, "UPDATE porism_blobs SET content = x'00'"),
+        lambda path: change(path, "DELETE FROM porism_blobs"),
+        lambda path: change(path, "DROP TABLE porism_records"),
+    ],
+)
+def test_damage_is_named_and_the_file_kept(tmp_path, damage):
+    path = tmp_path / "j.db"
+    with Journal.open(path) as journal:
+        journal.put("note", "k", journal.save_blob("text"))
+    damage(path)
+    before = path.read_bytes()
+    with pytest.raises(StorageError, match=r"j\.db is damaged .* Move it away"), Journal.open(path) as journal:
+        journal.blob(journal.get("note", "k"))
+    assert path.read_bytes() == before
+
+
+FILL = """
+import os, resource, sys
+from porism.base.errors import StorageError
+from porism.llm.journal import Journal
+resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+with Journal.open(sys.argv[1]) as journal:
+    for written in range(1000):
+        try:
+            journal.put("note", str(written), os.urandom(10_000).hex())
+        except StorageError as error:
+            print(written, error)
+            break
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a file size limit")
+def test_a_full_disk_is_named_and_loses_nothing_written(tmp_path):
+    out = subprocess.run([sys.executable, "-c", FILL, tmp_path / "j.db"], capture_output=True, text=True).stdout
+    assert "the disk is full" in out
+    with Journal.open(tmp_path / "j.db") as journal:
+        assert len(journal.items("note")) == int(out.split()[0]) > 0
