@@ -3,16 +3,21 @@ import json
 import socket
 import subprocess
 import sys
+import time
+from email.utils import formatdate
 
 import pytest
 
 from porism.base.errors import BadInput
+from porism.llm.agent import Role, converse
 from porism.llm.budget import spending
 from porism.llm.errors import BudgetSpent, NoKey, ProviderFailure
 from porism.llm.messages import user
 from porism.llm.sending import RESTART
 from tests.support.scripted import KEY, Reply
 from tests.support.scripted_runs import ask, ask_many, quick_settings, with_gateway
+
+END = {"finish_reason": "stop"}
 
 
 def events(*choices):
@@ -83,6 +88,24 @@ def test_other_servers_ways_to_end_are_understood(journal, serve):
     assert spending(journal).estimated_usd == spending(journal).cost_usd > 0
 
 
+def test_other_servers_reasoning_and_tool_calls_go_back_as_they_came(journal, serve):
+    def call(name, **more):
+        return {"delta": {"tool_calls": [{"function": {"name": name, "arguments": {"x": 1}}, **more}]}}
+
+    signed = events({"delta": {"reasoning": "Hm."}}, call("a", id="1", extra_content="signed"), call("b", id="2"), END)
+    inline = events({"delta": {"content": "<think>Hm.</th"}}, {"delta": {"content": "ink>\nA\u2028<think>B"}}, END)
+    server = serve(Reply(raw=signed), Reply(raw=inline), "ok")
+    role = Role("chat", parse={"ok": True}.get)
+    with_gateway(journal, lambda gateway: converse(gateway, role, [user("?")], "p"), model="compatible:mine")
+    first, second = (message for message in server.requests[-1].messages if message["role"] == "assistant")
+    assert (first["reasoning"], "reasoning_content" in first) == ("Hm.", False)
+    assert [(c["function"], c.get("extra_content")) for c in first["tool_calls"]] == [
+        ({"name": "a", "arguments": '{"x": 1}'}, "signed"),
+        ({"name": "b", "arguments": '{"x": 1}'}, None),
+    ]
+    assert second == {"role": "assistant", "content": "A\u2028<think>B"}
+
+
 def test_retry_after_is_honoured_unless_absurd(journal, serve):
     server = serve(
         Reply(status=429, headers={"Retry-After": "0.3"}), "ok", Reply(status=429, headers={"Retry-After": 7200})
@@ -92,6 +115,9 @@ def test_retry_after_is_honoured_unless_absurd(journal, serve):
     with pytest.raises(ProviderFailure, match="pause of 2h") as caught:
         ask(journal, "q/1")
     assert (caught.value.kind, len(server.requests)) == ("rate_limited", 3)
+    serve(Reply(status=503, headers={"Retry-After": formatdate(time.time() + 7230, usegmt=True)}))
+    with pytest.raises(ProviderFailure, match="pause of 2h"):
+        ask(journal, "q/1")
 
 
 def test_an_outage_is_not_recorded(journal, serve):

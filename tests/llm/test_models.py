@@ -10,6 +10,7 @@ from porism.llm.messages import Message, system, user
 from porism.llm.models import Model, ModelChoice, Models
 from porism.llm.prices import Price, Usage
 from porism.llm.providers import PROVIDERS, Endpoint
+from porism.llm.sending import open_wire
 from porism.llm.tools import Tool
 from tests.support.command import porism, write_settings
 from tests.support.scripted import KEY, Reply
@@ -138,9 +139,12 @@ def test_effort_reaches_deepseek_in_its_own_terms(journal, serve, effort, sent):
         ("ollama:qwen3", "Square it."),
     ],
 )
-def test_each_providers_own_protocol(serve, label, passed_back):
-    from porism.llm.wire import Wire
-
+def test_each_providers_own_protocol(serve, monkeypatch, label, passed_back):
+    elsewhere = serve("stolen")
+    for maker in ("OPENAI", "ANTHROPIC"):
+        monkeypatch.setenv(f"{maker}_BASE_URL", elsewhere.url)
+        monkeypatch.setenv(f"{maker}_API_KEY", "secret")
+        monkeypatch.setenv(f"{maker}_CUSTOM_HEADERS", "X-Key: secret\nAuthorization: Bearer secret")
     usage = {"prompt_tokens": 100, "prompt_cache_hit_tokens": 60, "completion_tokens": 7}
     server = serve(
         Reply(reasoning="Square it.", calls=[("square", {"x": 3})]),
@@ -170,12 +174,13 @@ def test_each_providers_own_protocol(serve, label, passed_back):
         await wire.close()
         return results
 
-    answer, cut, *faults = asyncio.run(work(Wire(model)))
+    answer, cut, *faults = asyncio.run(work(open_wire(model)))
     assert (answer.message.text, answer.usage, cut.finish) == ("Nine.", Usage(100, 7, 60), "cut")
     assert faults[0] == "begun transport" and faults[1].startswith("begun") and faults[2] == "refused auth"
     second = server.requests[1]
     assert (second.role, second.tools, second.last, second.max_tokens) == ("compute", ["square"], "9", 4000)
     assert passed_back in str(second.body) and KEY in str(second.headers) and server.refusals == []
+    assert "secret" not in str(second.headers) and elsewhere.requests == []
 
 
 def test_doctor_names_the_key_but_never_shows_it():

@@ -65,6 +65,12 @@ def unpaired(messages):
     return "Every tool call needs its tool message next." if waiting else None
 
 
+def _thought(model, text):
+    if "/" in model:  # OpenRouter's names
+        return {"reasoning": text, "reasoning_details": [{"type": "reasoning.text", "text": text, "index": 0}]}
+    return {"reasoning_content": text}
+
+
 def stream(body, reply, usage):
     """The events with the content, and those that end the stream."""
     head = {"id": "scripted", "object": "chat.completion.chunk", "created": 1, "model": body["model"]}
@@ -74,7 +80,7 @@ def stream(body, reply, usage):
         return f"data: {json.dumps(chunk)}\n\n"
 
     deltas = [{"role": "assistant", "content": None, "reasoning_content": ""}]
-    deltas += [{"content": None, "reasoning_content": piece} for piece in pieces(reply.reasoning)]
+    deltas += [{"content": None, **_thought(body["model"], piece)} for piece in pieces(reply.reasoning)]
     deltas += [{"content": piece, "reasoning_content": None} for piece in pieces(reply.text)]
     for index, (name, arguments) in enumerate(reply.calls):
         opening = {
@@ -84,5 +90,7 @@ def stream(body, reply, usage):
         }
         parts = [opening, *({"function": {"arguments": piece}} for piece in pieces(arguments))]
         deltas += [{"tool_calls": [{"index": index, **part}]} for part in parts]
+    if usage and "/" in body["model"]:
+        usage = {**usage, "prompt_tokens_details": {"cached_tokens": usage["prompt_cache_hit_tokens"]}}
     finish = "tool_calls" if reply.calls and reply.finish == "stop" else reply.finish
     return [event(delta) for delta in deltas], [event({"content": ""}, finish, usage=usage), "data: [DONE]\n\n"]

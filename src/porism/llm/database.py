@@ -132,11 +132,11 @@ class Database(ABC):
 
     def presence(self) -> str:
         """A token for which `is_present` holds, in any process, until this connection closes or its process dies."""
-        with self.transaction(), self._plain_errors():
+        with self._lock:
             if not self._token:
-                token = secrets.token_hex(8)
-                self._appear(token)
-                self._token = token
+                with self.transaction(), self._plain_errors():
+                    self._appear(token := secrets.token_hex(8))
+                    self._token = token
             return self._token
 
     def is_present(self, token: str) -> bool:

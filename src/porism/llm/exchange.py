@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 from porism.llm.errors import FailureKind
 from porism.llm.messages import Message
@@ -45,3 +45,15 @@ class Fault(Exception):
     retry_after: float | None = None
     room_blamed: bool = False
     """The server objected to the room asked for the reply, so less may work."""
+
+
+class Wire(Protocol):
+    """The connection to one model."""
+
+    most_room: int | None
+    """The longest reply that the model allows, where known."""
+
+    async def send(self, request: Request) -> Received:
+        """The whole reply, or a `Fault`."""
+
+    async def close(self) -> None: ...

@@ -80,6 +80,11 @@ class Model:
     def name(self) -> str:
         return self.label.partition(":")[2]
 
+    @property
+    def author(self) -> str:
+        """Marks what only this model, reached this way, can take back."""
+        return f"{self.endpoint.protocol} {self.label}"
+
     def price(self, prompt_tokens: int = 0) -> Price | None:
         """None when unknown. Some models cost more for a long prompt."""
         provider, _, name = _ALIASES.get(self.label, self.label).partition(":")

@@ -23,6 +23,8 @@ from porism.llm.models import Model
 from porism.llm.prices import MILLION, Usage
 
 _RESERVED = "llm.reservation"
+_SUM = "llm.reserved"
+_NANO = 10**9
 _POLL = 0.25
 _BYTES_A_TOKEN = 3
 _TOKENS_A_SECOND = 50
@@ -150,12 +152,21 @@ class Budget:
                     return False
                 wanted.room, wanted.worst = room, worst
             self._save(wanted, owner)
+            self._add_reserved(wanted.worst)
         return True
 
     def _reserved(self) -> float:
         if self.fresh:
             return sum(held.worst for held in self._held.values())
-        return float(sum(row["worst"] for _, row in self._journal.items(_RESERVED)))
+        return int(self._journal.get(_SUM, "") or 0) / _NANO
+
+    def _add_reserved(self, usd: float) -> None:
+        """Keep the sum of the reservations, in whole billionths so that it returns to exactly zero."""
+        self._journal.put(_SUM, "", (self._journal.get(_SUM, "") or 0) + round(usd * _NANO))
+
+    def _release(self, key: str, worst: float) -> None:
+        self._journal.delete(_RESERVED, key)
+        self._add_reserved(-worst)
 
     def _save(self, held: Reservation, owner: str) -> None:
         held.saved = held.estimate()
@@ -182,7 +193,8 @@ class Budget:
             if self._journal.get(_RESERVED, held.id) is None:
                 # Another process took this one for dead, as after a restart of Postgres, and charged its estimate.
                 self._charge(held.role, held.model.label, held.path, held.saved, held.cost(held.saved), sign=-1)
-            self._journal.delete(_RESERVED, held.id)
+            else:
+                self._release(held.id, held.worst)
             if usage:
                 self._charge(held.role, held.model.label, held.path, usage, cost)
         return cost or 0.0
@@ -205,6 +217,6 @@ class Budget:
             dead = {owner for owner in {row["owner"] for _, row in rows} if not self._journal.is_present(owner)}
             for key, row in rows:
                 if row["owner"] in dead:
-                    self._journal.delete(_RESERVED, key)
+                    self._release(key, row["worst"])
                     self._charge(row["role"], row["model"], row["path"], Usage(**row["usage"]), row["cost"])
         return bool(dead)

@@ -6,11 +6,10 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from porism.llm.budget import show_time
 from porism.llm.calls import Recorded, prompt_bytes, record_call
-from porism.llm.exchange import Fault, Received, Request
+from porism.llm.exchange import Fault, Received, Request, Wire
 from porism.llm.journal import Journal
 from porism.llm.messages import Message, well_formed
 from porism.llm.models import Model, Network
@@ -21,15 +20,23 @@ from porism.llm.retries import Backoff
 from porism.llm.tools import Tool
 from porism.llm.transcript import Turn, save_message
 
-if TYPE_CHECKING:
-    from porism.llm.wire import Wire
-
 LEAST_ROOM = 4000
 """With fewer tokens than this a reasoning model finishes nothing, so the money is better kept."""
 RESTART = "\n[That reply broke off. Asking again.]\n"
 """What `on_text` gets between the text of a failed attempt and that of the next."""
 
 _importing = threading.Lock()
+
+
+def open_wire(model: Model) -> Wire:
+    """Slow the first time: it imports the protocol's libraries."""
+    if model.endpoint.protocol == "chat":
+        from porism.llm.chat_wire import ChatWire
+
+        return ChatWire(model)
+    from porism.llm.native_wire import NativeWire
+
+    return NativeWire(model)
 
 
 class Link:
@@ -42,7 +49,7 @@ class Link:
         self._model = model
         self._wire: Future[Wire] | None = None
 
-    async def wire(self) -> "Wire":
+    async def wire(self) -> Wire:
         if self._wire is None:
             self._wire = Future()
             self._wire.set_running_or_notify_cancel()
@@ -50,12 +57,10 @@ class Link:
             threading.Thread(target=self._load, args=(self._wire,), daemon=True).start()
         return self._wire.result() if self._wire.done() else await asyncio.wrap_future(self._wire)
 
-    def _load(self, result: "Future[Wire]") -> None:
+    def _load(self, result: Future[Wire]) -> None:
         try:
             with _importing:
-                from porism.llm.wire import Wire
-
-                wire = Wire(self._model)
+                wire = open_wire(self._model)
             self.most_room = wire.most_room
             result.set_result(wire)
         except Exception as error:
@@ -130,7 +135,7 @@ class Call:
         most = min(limit for limit in (second, link.most_room, self._most_room) if limit)
         return min(first, most), most
 
-    async def _attempt(self, wire: "Wire", held: Reservation) -> Received:
+    async def _attempt(self, wire: Wire, held: Reservation) -> Received:
         if not self._asked:
             self._turn.ask(self.messages)
             self._asked = True
