@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-# Scripts written without spaces (Thai, kana, Han), and Hangul, which glues its particles on.
-_DENSE = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+from porism.memory.recall.words import DENSE, is_dense, stem
+
 _CUT = re.compile(
     r"(?P<whole>\$[^$]+\$|(?<=[A-Za-z])\([^()]{1,12}\)|[(\[][-\w.∞]{1,4}, ?[-\w.∞]{1,4}[)\]]|\b[A-Za-z\d]/\w+)"
     r"|[、，,；;。/\n()（）\[\]【】「」]|\.(?!\d)|\b(?:or|oder|ou|или)\b"
@@ -20,7 +20,7 @@ _CUT = re.compile(
     re.IGNORECASE,
 )
 _DENSE_FRAME = re.compile(r"^(?:当(?!且)|如果|若(?![干尔])|对于)|的?情[形况]下?$")
-_TOKEN = re.compile(rf"[{_DENSE}]+|(?:(?![{_DENSE}])[^\W\d_])+|\d+(?:\.\d+)?|[=<>≤≥≠+*/^∞∈∉⊂→]|[,;.]")
+_TOKEN = re.compile(rf"[{DENSE}]+|(?:(?![{DENSE}])[^\W\d_])+|\d+(?:\.\d+)?|[=<>≤≥≠+*/^∞∈∉⊂→]|[,;.]")
 _DENSE_PIECE = re.compile(r"(没有|[不非无未])|[的是了]|((?:(?!没有)[^不非无未的是了])+)")
 _NEGATIONS = frozenset(re.findall(r"\w+", "not no non never without nicht kein keine ohne pas sans sin не без"))
 _NEGATIVE_PREFIXES = ("non", "un", "in", "ir", "im", "dis", "не")
@@ -35,7 +35,6 @@ _FILLERS = frozenset(
 _SYMBOLS = {"<=": "≤", ">=": "≥", "!=": "≠", r"\leq": "≤", r"\geq": "≥", r"\neq": "≠", r"\le": "≤", r"\ge": "≥"}
 _SYMBOLS |= {r"\ne": "≠", r"\infty": "∞", r"\in": "∈", r"\to": "→", "n't": " not", "n’t": " not"}
 _SPELLING = re.compile("|".join(re.escape(s) + ("(?![a-z])" if s[-1].isalpha() else "") for s in _SYMBOLS))
-_ENDING = re.compile(r"(?<=\w{3})(?:ness|ities|ity|ence|ent|ing|ies|ed|ely|ly|es|(?<!s)s|e|y)$")
 
 
 class _Term(NamedTuple):
@@ -85,7 +84,7 @@ def _units(text: str, *, every_part: bool = False) -> Iterator[list[_Term]]:
     negated = False
     formula: list[str] = []
     for token in (*_TOKEN.findall(text), "."):
-        dense = re.match(f"[{_DENSE}]", token)
+        dense = is_dense(token)
         if not dense and token not in ",;." and (len(token) == 1 or not token.isalpha()):
             formula.append(token)
             continue
@@ -103,7 +102,7 @@ def _units(text: str, *, every_part: bool = False) -> Iterator[list[_Term]]:
             negated = True
         elif token not in _FILLERS:
             if token.isalpha():
-                yield [_Term(_stem(token), negated)]
+                yield [_Term(stem(token), negated)]
             negated = False
 
 
@@ -116,9 +115,3 @@ def _characters(run: str, negated: bool, every_part: bool) -> Iterator[list[_Ter
         starts = [start for start in (at - 1, at) if 0 <= start < len(run) - 1]
         terms = [_Term(run[start : start + 2], negated and start == 0) for start in starts]
         yield [*terms, _Term(character, negated and at == 0)] if every_part or not terms else terms
-
-
-def _stem(word: str) -> str:
-    if re.match("[а-я]", word):
-        return re.sub(r"(?<=\w{3})[аеиийоуыьэюя]+[мх]?и?$", "", word)
-    return _ENDING.sub("", word)

@@ -134,6 +134,11 @@ class Card:
     def updated(self) -> date | None:
         return self.day("updated")
 
+    def recency(self, today: date) -> float:
+        """Falls from 1 to 0 over the 90 days since the card was updated, or else used. Undated is a half."""
+        touched = self.updated or self.day("last_used")
+        return max(0.0, min(1.0, 1 - (today - touched).days / 90)) if touched else 0.5
+
     @property
     def boundary(self) -> str:
         """`not_applicable_when`, from the top level and the hook: feedback may have added to either."""

@@ -43,18 +43,24 @@ def record(root: Path, query: str, paths: Iterable[str], *, weak: bool = False, 
     if not layout.has_memory(root):
         return
     used = [] if weak else list(paths)[:COUNTED_HITS]
-    try:
-        with _editing(root) as stats:
-            meta = stats.setdefault(_META, {})
-            meta["calls"] = _count(meta, "calls") + 1
-            meta["empty"] = _count(meta, "empty") + (not used)
-            for path in filter(layout.layer_of, used):
-                entry = stats.setdefault(path, {})
-                entry["uses"] = _count(entry, "uses") + 1
-                entry["last_used"] = (today or date.today()).isoformat()
-                entry["last_query"] = query[:200]
-    except (PorismError, OSError) as error:
-        logging.getLogger(__name__).info("This recall was not counted: %s", error)
+    with _best_effort(), _editing(root) as stats:
+        meta = stats.setdefault(_META, {})
+        meta["calls"] = _count(meta, "calls") + 1
+        meta["empty"] = _count(meta, "empty") + (not used)
+        for path in filter(layout.layer_of, used):
+            entry = stats.setdefault(path, {})
+            entry["uses"] = _count(entry, "uses") + 1
+            entry["last_used"] = (today or date.today()).isoformat()
+            entry["last_query"] = query[:200]
+
+
+def touch(root: Path, path: str, today: date) -> None:
+    """Count a card that was read without a search, once a day."""
+    if layout.layer_of(path):
+        with _best_effort(), _editing(root) as stats:
+            entry = stats.setdefault(path, {})
+            if entry.get("last_used") != today.isoformat():
+                entry.update(uses=_count(entry, "uses") + 1, last_used=today.isoformat())
 
 
 def read(root: Path) -> Usage:
@@ -72,6 +78,14 @@ def settle(root: Path, counted: dict[str, int]) -> None:
     with _editing(root) as stats:
         for path in counted.keys() & stats.keys():
             stats[path]["uses"] = max(0, _count(stats[path], "uses") - counted[path])
+
+
+@contextmanager
+def _best_effort() -> Iterator[None]:
+    try:
+        yield
+    except (PorismError, OSError) as error:
+        logging.getLogger(__name__).info("A use of memory was not counted: %s", error)
 
 
 @contextmanager

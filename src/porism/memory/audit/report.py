@@ -1,0 +1,109 @@
+"""Running an audit, and remembering it so that the next one can tell what is new."""
+
+import json
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from typing import get_args
+
+from porism.base.errors import BadInput
+from porism.base.files import write_atomic
+from porism.base.paths import confined
+from porism.memory import layout, policy
+from porism.memory.audit import drift
+from porism.memory.audit.checks import Checks
+from porism.memory.audit.findings import Finding, Findings, Weight
+from porism.memory.audit.upkeep import AUDITED, Upkeep
+from porism.memory.names import Names
+from porism.memory.store import Store
+
+# Not dsh-math-memory's own files, whose fields that tool alone defines.
+REPORT = f"{layout.CACHE}/porism-audit.json"
+LEDGER = f"{layout.CACHE}/porism-audit-ledger.jsonl"
+_VERSION = 1
+_LEDGER_ROWS, _ROWS_A_RUN = 2_000, 200
+
+
+@dataclass(frozen=True)
+class Report:
+    ran_at: str
+    summary: str
+    cards: int
+    degraded: bool
+    """Some upkeep could not be written."""
+    findings: list[Finding]
+    """The most pressing first."""
+
+
+def run(store: Store) -> Report:
+    now = store.clock().isoformat(timespec="seconds")
+    if not layout.has_memory(store.root):
+        return Report(now, "This vault has no memory to audit yet. `porism vault init` sets it up.", 0, False, [])
+    found = Findings(store)
+    with store.locked():
+        names = Names(store.root)
+        Upkeep(store, names, found).run(auto_archive=policy.read_config(store).auto_archive)
+        if any(finding.kind in ("auto-archive", "episode-archived") for finding in found.items):
+            names = Names(store.root)
+        Checks(store, names, found).run()
+    # Reading every note takes a while, and other writers need not wait for it.
+    drift.check(store, names.notes, found)
+    with store.locked():
+        previous = last(store)
+        known = {finding.key for finding in previous.findings} if previous else set()
+        findings = sorted(found.items, key=lambda finding: get_args(Weight).index(finding.weight))
+        for finding in findings:
+            finding.new = finding.weight == "done" or finding.key not in known
+        cards = sum(len(layout.card_paths(store.root, layout.LAYERS[name])) for name in AUDITED)
+        degraded = any(finding.kind == "write-failed" for finding in findings)
+        report = Report(now, _summary(store, cards, findings), cards, degraded, findings)
+        _save(store, report)
+    return report
+
+
+def last(store: Store) -> Report | None:
+    try:
+        data = json.loads(store.read(REPORT))
+        data["ran_at"] = datetime.fromisoformat(data["ran_at"]).isoformat()
+        if data.pop("version") != _VERSION:
+            return None
+        return Report(**data | {"findings": [Finding(**finding) for finding in data["findings"]]})
+    except (BadInput, ValueError, TypeError, KeyError, AttributeError):
+        return None  # A cache: missing or damaged, everything counts as new.
+
+
+def is_due(store: Store) -> bool:
+    config, previous = policy.read_config(store), last(store)
+    if not (layout.has_memory(store.root) and config.enabled and config.audit):
+        return False
+    age = store.clock().timestamp() - datetime.fromisoformat(previous.ran_at).timestamp() if previous else -1
+    return not 0 <= age < timedelta(days=1).total_seconds()
+
+
+def _summary(store: Store, cards: int, findings: list[Finding]) -> str:
+    new = sum(finding.new for finding in findings)
+    waiting = sum(finding.weight == "needs-you" for finding in findings)
+    news = (
+        store.word(f"New findings: {new}.", f"新发现 {new} 项。") if new else store.word("Nothing new.", "没有新情况。")
+    )
+    return store.word(
+        f"Cards checked: {cards}. {news} Waiting for you: {waiting}.",
+        f"已检查 {cards} 张卡片。{news}待你处理 {waiting} 项。",
+    )
+
+
+def _save(store: Store, report: Report) -> None:
+    write_atomic(
+        confined(store.root, REPORT), json.dumps({"version": _VERSION, **asdict(report)}, ensure_ascii=False, indent=1)
+    )
+    rows = [
+        json.dumps(
+            {"version": _VERSION, "at": report.ran_at, "kind": f.kind, "path": f.path, "message": f.message},
+            ensure_ascii=False,
+        ).encode(errors="replace")
+        for f in report.findings
+        if f.new
+    ]
+    if rows:
+        ledger = confined(store.root, LEDGER)
+        earlier = ledger.read_bytes().splitlines() if ledger.exists() else []
+        write_atomic(ledger, b"\n".join([*earlier, *rows[:_ROWS_A_RUN]][-_LEDGER_ROWS:]) + b"\n")

@@ -1,0 +1,115 @@
+"""The audit's writes. Each brings a card to a state in which the same rule does nothing more."""
+
+from collections.abc import Callable
+from functools import partial
+
+from porism.base.errors import PorismError
+from porism.markup.frontmatter import set_field
+from porism.markup.scan import links
+from porism.memory import episodes, feedback, indexes, layout, notes, usage
+from porism.memory.audit.findings import Findings
+from porism.memory.card_writer import set_statistics
+from porism.memory.cards import AI_MARKER, LEVELS, Card
+from porism.memory.names import Names, target_of
+from porism.memory.recall.words import fold
+from porism.memory.store import Store
+
+AUDITED = ("records", "templates", "strategy")
+
+
+def older_than(store: Store, card: Card, days: int) -> bool:
+    """An undated card counts as old."""
+    return card.updated is None or (store.today - card.updated).days > days
+
+
+def corroborating_note(store: Store, names: Names, card: Card) -> str | None:
+    """A note of the user's own that the card links, that is not its source, and that has its pattern or technique."""
+    claims = [fold(claim) for claim in (card.text("pattern"), *card.items("techniques")) if len(claim) >= 6]
+    if not claims:
+        return None
+    sources = {names.find(source) or target_of(source) for source in card.items("source")}
+    for link in links(store.read(card.path)):
+        path = names.find(link.target)
+        if (
+            not path
+            or layout.kind_of(path) != "note"
+            or path in sources
+            or path in store.read(notes.CREATED).split("\n")
+        ):
+            continue
+        try:
+            note = store.card(path)
+        except PorismError:
+            continue  # A note that cannot be read backs nothing.
+        shared = sources & {names.find(source) or target_of(source) for source in note.items("source")}
+        own_words = fold(note.body.partition(AI_MARKER)[0])
+        if not shared and any(claim in own_words for claim in claims):
+            return path
+    return None
+
+
+class Upkeep:
+    def __init__(self, store: Store, names: Names, found: Findings) -> None:
+        self.store, self.names, self.found = store, names, found
+
+    def run(self, *, auto_archive: bool) -> None:
+        pending = usage.read(self.store.root).cards
+        cards = self.store.cards(*AUDITED)
+        for card in cards:
+            self._guarded(card.path, partial(self._tend, card, pending.get(card.path)))
+        if auto_archive:
+            survivors = {self.names.find(card.text("duplicate_of")) for card in cards}
+            failed = {finding.path for finding in self.found.items if finding.kind == "write-failed"}
+            for card in self.store.cards(*AUDITED):
+                if card.path not in survivors | failed:
+                    self._guarded(card.path, partial(self._archive_if_idle, card))
+            self._guarded(layout.EPISODES, self._archive_episodes)
+        for layer in layout.LAYERS.values():
+            self._guarded(layer.index, partial(self._mend, layer))
+
+    def _guarded(self, path: str, step: Callable[[], None]) -> None:
+        try:
+            step()
+        except (PorismError, OSError) as error:
+            self.found.add("write-failed", path, path, error)
+
+    def _tend(self, card: Card, hits: usage.Hits | None) -> None:
+        store = self.store
+
+        def apply(change: Callable[[Card, str], str], kind: str, *details: object) -> Card:
+            store.edit(card.path, lambda text: text and change(Card.parse(card.path, text), text))
+            self.found.add(kind, card.path, card.title, *details)
+            return store.card(card.path)
+
+        def statistics(**values: object) -> Callable[[Card, str], str]:
+            return lambda current, text: set_statistics(current, text, values)
+
+        if hits and hits.uses:
+            last_used = max(hits.last_used or str(store.today), str(card.day("last_used") or ""))
+            card = apply(statistics(uses=card.uses + hits.uses, last_used=last_used), "usage", hits.uses)
+            usage.settle(store.root, {card.path: hits.uses})
+        doubted = card.harmed > 0 or card.needs_review
+        if (gain := (card.word("verified_by") == "user") - doubted) != card.gain:
+            card = apply(statistics(gain=gain), "gain", f"{gain:+d}")
+        if not card.text("origin"):
+            card = apply(lambda _, text: set_field(text, "origin", "agent"), "origin-set")
+        open_to_proof = card.status == "active" and card.verified in (None, LEVELS[0]) and not doubted
+        if open_to_proof and (note := corroborating_note(store, self.names, card)):
+            card = apply(statistics(verified=LEVELS[1], verified_by="corroboration"), "corroborated", note)
+        proven = card.uses >= 3 and (card.success_rate or 0) >= 0.6 and card.text("source") and not card.needs_review
+        if card.layer == layout.LAYERS["strategy"] and card.status == "candidate" and proven:
+            apply(lambda _, text: set_field(text, "status", "active"), "promotion")
+
+    def _archive_if_idle(self, card: Card) -> None:
+        idle = card.status == "active" and card.verified != LEVELS[2] and not card.uses
+        # An instruction is obeyed from the index without ever being recalled, and an undated card may be new.
+        if idle and card.word("type") != "instruction" and card.updated and older_than(self.store, card, 90):
+            self.found.add("auto-archive", feedback.archive(self.store, card), card.title)
+
+    def _archive_episodes(self) -> None:
+        for path in episodes.archive_old(self.store):
+            self.found.add("episode-archived", path, layout.stem_of(path))
+
+    def _mend(self, layer: layout.Layer) -> None:
+        for card in indexes.mend(self.store, layer, self.store.cards(layer.name)):
+            self.found.add("missing-index-row", card.path, card.title)

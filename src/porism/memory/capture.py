@@ -1,0 +1,253 @@
+"""The one way into memory: a change passes the capture policy, and is written, proposed or refused."""
+
+import json
+import re
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
+
+from porism.base.errors import BadInput, Conflict
+from porism.base.settings import validate
+from porism.base.text import digest, shorten
+from porism.markup.frontmatter import set_field
+from porism.memory import card_writer, changes, episodes, layout, notation, notes, policy, sections, seeding, theorems
+from porism.memory.cards import as_text
+from porism.memory.changes import Change
+from porism.memory.names import find_card
+from porism.memory.store import Rehearsal, Store
+
+PROPOSALS = f"{layout.OWN}/proposals"
+_VERSION = 1
+_KIND_NAMES = {kind: name for name, kind in changes.KINDS.items()}
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A change that waits for the user. It is a file in the vault, so it outlives the process that made it."""
+
+    id: str
+    kind: str
+    what: str
+    why: str
+    where: str
+    change: dict[str, Any]
+    source: str | None
+    created: str
+    state: Literal["pending", "accepted", "declined"] = "pending"
+    seen: str = ""
+    """The digest of the text of the card to be revised, when this was proposed."""
+
+    def describe(self) -> str:
+        """What, where and why, and then all that would be written."""
+        fields = {"where": self.where, "why": self.why} | self.change
+        shown = (f"  {key}: {as_text(value)}" for key, value in fields.items() if value not in ("", self.what))
+        return "\n".join([f"{self.kind}: {self.what}", *shown])
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What became of a request to change memory, with a sentence for the user."""
+
+    status: Literal["written", "unchanged", "proposed", "refused", "declined"]
+    path: str
+    message: str
+    proposal: Proposal | None = None
+
+
+def submit(store: Store, change: Change, source: str | None = None) -> Receipt:
+    """Handle a change as its gate says. `source` is the path of the episode it comes from; else one is made."""
+    seeding.ensure(store)
+    gate = change.governed_by()
+    with store.locked():
+        mode = ({"always": "ask", "never": "auto"} | policy.read_policy(store))[gate]
+        if not policy.read_config(store).enabled:
+            return Receipt("refused", "", store.word("Not saved: memory is switched off.", "未保存：记忆已关闭。"))
+        if mode == "off":
+            reason = store.word(f"Not saved: the capture policy has {gate} off.", f"未保存：捕获策略中 {gate} 为 off。")
+            return Receipt("refused", "", reason)
+        if mode == "auto" and not _overrules_user(store, change):
+            return _write(store, change, source)
+        return propose(store, change, source, again=True)
+
+
+def propose(store: Store, change: Change, source: str | None = None, *, again: bool = False) -> Receipt:
+    """Store a change for the user to decide. One that they declined comes back only with `again`."""
+    with store.locked():
+        rehearsal = Rehearsal(store)
+        path = _apply(rehearsal, change, source)
+        if not rehearsal.written:
+            return _unchanged(store, path)
+        kind, data = _KIND_NAMES[type(change)], change.model_dump(mode="json", exclude_defaults=True)
+        name = digest(json.dumps([kind, data | {"why": ""}], sort_keys=True))[:8]
+        earlier = _load(store, name) if store.exists(_file(name)) else None
+        if earlier and earlier.state != "pending" and not again:
+            return Receipt("declined", path, store.word("This was decided before.", "此前已作出决定。"), earlier)
+        created = store.clock().isoformat(timespec="milliseconds")
+        proposal = Proposal(
+            name, kind, _what(change), change.why, path, data, source, created, seen=_seen(store, change)
+        )
+        if earlier and earlier.state == "pending":
+            proposal = replace(earlier, seen=proposal.seen)
+        _save(store, proposal)
+    message = store.word(f"Proposed, not saved: {proposal.what}", f"已提议，尚未保存：{proposal.what}")
+    return Receipt("proposed", path, message, proposal)
+
+
+def proposals(store: Store, unreadable: dict[str, str] | None = None) -> list[Proposal]:
+    """Every proposal, decided or not, oldest first."""
+    found = []
+    for file in (store.root / PROPOSALS).glob("????????.json"):
+        try:
+            found.append(_load(store, file.stem))
+        except BadInput as error:
+            if unreadable is not None:
+                unreadable[_file(file.stem)] = str(error)
+    return sorted(found, key=lambda one: (one.created, one.id))
+
+
+def pending(store: Store, unreadable: dict[str, str] | None = None) -> list[Proposal]:
+    return [one for one in proposals(store, unreadable) if one.state == "pending"]
+
+
+def decide(store: Store, name: str, *, accept: bool) -> Receipt:
+    """Carry out the user's decision. No tool leads here."""
+    _load(store, name)  # An unknown name leaves no trace, not even a lock.
+    with store.locked():
+        proposal = _load(store, name)
+        if proposal.state == "accepted":
+            return _unchanged(store, proposal.where)
+        if not accept:
+            _save(store, replace(proposal, state="declined"))
+            return Receipt("declined", proposal.where, store.word("Declined; nothing was saved.", "已拒绝，未保存。"))
+        change = validate(changes.KINDS[proposal.kind], proposal.change, f"Proposal {name}")
+        if _seen(store, change) != proposal.seen:
+            raise Conflict(
+                f"{proposal.where} was edited after this was proposed, so it was left as it is. "
+                "Decline the proposal, and ask for it again."
+            )
+        receipt = _write(store, change, proposal.source)
+        _save(store, replace(proposal, state="accepted", where=receipt.path))
+        return receipt
+
+
+def _write(store: Store, change: Change, source: str | None) -> Receipt:
+    # Rehearsed first, so that a change which cannot be made leaves nothing half done.
+    rehearsal = Rehearsal(store)
+    path = _apply(rehearsal, change, source)
+    if not rehearsal.written:
+        return _unchanged(store, path)
+    path = _apply(store, change, source)
+    return Receipt(
+        "written", path, store.word(f"Saved in {path}: {_what(change)}", f"已保存到 {path}：{_what(change)}")
+    )
+
+
+def _unchanged(store: Store, path: str) -> Receipt:
+    return Receipt("unchanged", path, store.word(f"Already saved in {path}.", f"已经保存在 {path}。"))
+
+
+def _overrules_user(store: Store, change: Change) -> bool:
+    """Whether the change touches a card that the user has confirmed, or would lift their objection to one."""
+    cards = [store.card(path) for path in _cards_changed(store, change)]
+    rechecked = isinstance(change, changes.CardChange) and change.rechecked
+    return any(card.verified == "user-confirmed" or (rechecked and card.needs_review) for card in cards)
+
+
+def _cards_changed(store: Store, change: Change) -> list[str]:
+    names = (getattr(change, key, "") for key in ("revises", "supersedes"))
+    return [find_card(store.root, name) for name in names if name]
+
+
+def _seen(store: Store, change: Change) -> str:
+    # Only the body: statistics in the front matter change by themselves.
+    return " ".join(digest(store.card(path).body)[:16] for path in _cards_changed(store, change))
+
+
+def _apply(store: Store, change: Change, source: str | None) -> str:
+    match change:
+        case changes.CardChange():
+            return _write_card(store, change, source)
+        case changes.Theorem():
+            return theorems.enter(store, change)
+        case changes.Notation():
+            return notation.enter(store, change)
+        case changes.NoteEdit():
+            return notes.edit(store, change)
+        case changes.Incident():
+            return episodes.add_section(store, change.episode, change.title, change.text)
+        case changes.Preference():
+            store.edit(layout.PROFILE, lambda text: _with_preference(store, text, change))
+            return layout.PROFILE
+        case changes.Working():
+            store.edit(layout.WORKING, lambda _: f"{change.text.strip()}\n".lstrip())
+            return layout.WORKING
+    assert isinstance(change, changes.Duplicate)
+    path, kept = find_card(store.root, change.path), store.card(find_card(store.root, change.of))
+    if kept.hidden or layout.is_archived(kept.path):
+        raise Conflict(f"{kept.path} is no longer in use, so it cannot stand in for {path}. Decline the proposal.")
+    store.edit(path, lambda text: set_field(text, "duplicate_of", sections.link(kept.stem)))
+    return path
+
+
+def _write_card(store: Store, change: changes.CardChange, source: str | None) -> str:
+    archived = f"{layout.EPISODE_ARCHIVE}/{layout.stem_of(source or '')}.md"
+    if source and store.exists(source):
+        return card_writer.write(store, change, sections.link(layout.stem_of(source)))
+    if source and store.exists(archived):
+        return card_writer.write(store, change, sections.link(f"archive/{layout.stem_of(source)}"))
+    trial = Rehearsal(store) if not isinstance(store, Rehearsal) else store
+    path = card_writer.write(trial, change, sections.link(f"{store.today}-captures"))
+    if not trial.written:
+        return path
+    episode = episodes.add_section(store, "captures", change.title, change.evidence or change.why)
+    return card_writer.write(store, change, sections.link(layout.stem_of(episode)))
+
+
+def _with_preference(store: Store, text: str, change: changes.Preference) -> str:
+    heading = changes.PROFILE_SECTIONS[change.section]
+    names, new = [store.word(*heading), *heading], sections.one_line(change.text)
+    start, end = sections.span(text, names) or (0, 0)
+    if f"- {new}" in text[start:end].split("\n"):
+        return text
+    if not change.replaces:
+        return set_field(sections.append(text, names, f"- {new}"), "updated", store.today)
+    lines = list(re.compile(rf"^.*{re.escape(change.replaces)}.*", re.MULTILINE).finditer(text, start, end))
+    if len(lines) != 1:
+        raise Conflict(f"{len(lines)} lines of that section hold {change.replaces!r}, not one. Quote the line exactly.")
+    revision = f"- ~~{lines[0][0].removeprefix('- ')}~~ → {new}（{store.today}）"
+    text = f"{text[: lines[0].start()]}- {new}{text[lines[0].end() :]}"
+    text = sections.append(text, [store.word(*changes.REVISIONS), *changes.REVISIONS], revision)
+    return set_field(text, "updated", store.today)
+
+
+def _what(change: Change) -> str:
+    match change:
+        case changes.Notation():
+            what = f"{change.action} {change.symbol} ({change.meaning})"
+        case changes.Theorem():
+            what = f"{change.name} ({change.status})"
+        case changes.Duplicate():
+            what = f"{layout.stem_of(change.path)} = {layout.stem_of(change.of)}"
+        case _:
+            what = next((text for key in ("title", "text", "new") if (text := getattr(change, key, ""))), "—")
+    return shorten(sections.one_line(what), 160)
+
+
+def _file(name: str) -> str:
+    return f"{PROPOSALS}/{name}.json"
+
+
+def _save(store: Store, proposal: Proposal) -> None:
+    text = json.dumps({"version": _VERSION, **asdict(proposal)}, ensure_ascii=False, indent=1)
+    store.edit(_file(proposal.id), lambda _: text + "\n")
+
+
+def _load(store: Store, name: str) -> Proposal:
+    if not re.fullmatch("[0-9a-f]{8}", name) or not store.exists(_file(name)):
+        raise BadInput(f"There is no proposal {name[:80]!r}. `porism vault proposals` lists them.")
+    try:
+        data = json.loads(store.read(_file(name)))
+        if data.pop("version") == _VERSION and data["kind"] in changes.KINDS and data["id"] == name:
+            return Proposal(**data)
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise BadInput(f"{_file(name)} is damaged. Delete it.") from error
+    raise BadInput(f"{_file(name)} is damaged, or from a newer Porism. Delete it, or upgrade.")

@@ -1,0 +1,246 @@
+"""Creating and revising cards. A revision keeps what it replaces in the card's history."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+
+from porism.base.errors import BadInput
+from porism.markup import frontmatter
+from porism.markup.scan import headings
+from porism.memory import changes, indexes, layout, sections
+from porism.memory.cards import LEVELS, Card, as_list
+from porism.memory.names import find_card, target_of
+from porism.memory.store import Store
+
+_HISTORY = ("Change history", "变更历史")
+_POLISHING = ("Polishing log", "打磨记录")
+_STRATEGY_STATISTICS = ("verified", "uses", "success_rate", "last_used")
+# Changing only these says nothing new, so a card keeps its level.
+_FILING = ("topic", "tags", "related", "related_notes", "status", "confidence", "provenance")
+
+Heading = tuple[str, str]
+
+
+@dataclass
+class _Draft:
+    """What a change says, in a card's terms. Empty values say nothing."""
+
+    defaults: dict[str, object]
+    fields: dict[str, object]
+    body: dict[Heading, str] = field(default_factory=dict)
+    hook: changes.Hook | None = None
+
+
+def set_statistics(card: Card, text: str, values: Mapping[str, object]) -> str:
+    """The card's text with program-owned fields set wherever they stand, or else where they belong."""
+    for key, value in values.items():
+        on_top = key in card.fields or (key in _STRATEGY_STATISTICS and card.layer == layout.LAYERS["strategy"])
+        if on_top:
+            text = frontmatter.set_field(text, key, value)
+        if key in card.hook or not on_top:
+            text = frontmatter.set_field(text, key, value, "hook")
+    return text
+
+
+def set_fields(text: str, values: Mapping[str, object]) -> str:
+    for key, value in values.items():
+        text = frontmatter.set_field(text, key, value)
+    return text
+
+
+def supersede(store: Store, path: str) -> None:
+    store.edit(path, lambda text: frontmatter.set_field(text, "status", "superseded"))
+    indexes.put(store, store.card(path))
+
+
+def write(store: Store, change: changes.CardChange, source: str) -> str:
+    """Create or revise the card, keep its index, and return its path. `source` is a link to the episode."""
+    draft, layer = _draft(store, change), layout.LAYERS[change.layer]
+    replaced = _own_card(store, change.supersedes, layer) if isinstance(change, changes.Record) else None
+    path = _own_card(store, change.revises, layer) or _place(store, layer, change, draft, source)
+    if replaced == path:
+        raise BadInput("A record cannot supersede itself. Use `revises` alone to change it.")
+    before = store.card(path)
+    if store.exists(path):
+        changed = store.edit(path, lambda text: _revised(store, path, text, change, draft, source))
+    else:
+        changed = store.create(path, _new(store, path, change, draft, source))
+    card = store.card(path)
+    if isinstance(change, changes.Topic):
+        _index_topic(store, card, change)
+    elif changed:
+        indexes.put(store, card, retitled=card.title != before.title)
+    if replaced:
+        supersede(store, replaced)
+    return path
+
+
+def _own_card(store: Store, name: str, layer: layout.Layer) -> str | None:
+    path = find_card(store.root, name) if name else None
+    if path and (layout.layer_of(path) != layer or layout.is_archived(path)):
+        raise BadInput(f"{path} is not a live card in {layer.name}. Use the tool for its own layer.")
+    return path
+
+
+def _place(store: Store, layer: layout.Layer, change: changes.CardChange, draft: _Draft, source: str) -> str:
+    """A free path, or that of a card which already says all this."""
+    for number in count():
+        name = sections.slug(change.title) + (f"-{number}" if number else "") + ".md"
+        path = f"{layer.folder}/{name}"
+        if store.exists(path):
+            text, card = store.read(path), store.card(path)
+            same_topic = isinstance(change, changes.Topic) and card.title.casefold() == change.title.casefold()
+            if same_topic or (not card.hidden and _revised(store, path, text, change, draft, source) == text):
+                break
+        elif not store.exists(f"{layer.archive}/{name}"):
+            break
+    return path
+
+
+def _new(store: Store, path: str, change: changes.CardChange, draft: _Draft, source: str) -> str:
+    prefix = {"records": "rec", "strategy": "strat"}.get(change.layer)
+    title = sections.one_line(change.title)
+    fields: dict[str, object] = {"id": f"{prefix}-{layout.stem_of(path)}"} if prefix else {"title": title}
+    fields |= draft.defaults | _stated(draft.fields)
+    fields |= {"created": store.today, "updated": store.today, "source": source, "origin": "agent"}
+    if change.layer in ("records", "templates"):
+        fields["hook"] = _stated(draft.hook.model_dump() if draft.hook else {}) | {"verified": LEVELS[0]}
+    text = set_fields(f"\n# {title}\n", fields)
+    body = draft.body | ({("Why it is worth keeping", "为什么值得捕捉"): change.why} if change.layer == "inbox" else {})
+    for heading, content in body.items():
+        if content:
+            text = sections.extended(text, f"## {store.word(*heading)}\n\n{sections.nested(content)}")
+    return _with_progress(store, text, change)
+
+
+def _revised(store: Store, path: str, text: str, change: changes.CardChange, draft: _Draft, source: str) -> str:
+    card, original, title = Card.parse(path, text), text, sections.one_line(change.title)
+    edits: list[tuple[str, object, object]] = []
+    if title != card.title:
+        edits.append(("title", card.title, title))
+        text = _retitled(card, text, title)
+    hook = _stated(draft.hook.model_dump() if draft.hook else {})
+    for parent, scope, stated in ((None, card.fields, _stated(draft.fields)), ("hook", card.hook, hook)):
+        for key, value in stated.items():
+            old = scope.get(key)
+            value = old | value if isinstance(old, dict) and isinstance(value, dict) else value
+            if as_list(old) != as_list(value):
+                edits.append((key, old, value))
+                text = frontmatter.set_field(text, key, value, parent)
+    for heading, content in draft.body.items():
+        names = [store.word(*heading), *heading]
+        if content and (old := sections.content(text, names)) != sections.nested(content):
+            edits.append((heading[0], old, content))
+            text = sections.replace(text, names, sections.nested(content))
+    for _, old, new in edits:
+        was, now = (sections.one_line("; ".join(as_list(value))) for value in (old, new))
+        entry = f"- {f'~~{was}~~ → ' if was else '+ '}{now}（{store.today}） {source}"
+        text = sections.append(text, [store.word(*_HISTORY), *_HISTORY], entry)
+    if card.verified in LEVELS[1:] and any(key not in _FILING for key, _, _ in edits):
+        # The user confirmed the old words, not these.
+        text = set_statistics(card, text, {"verified": LEVELS[0], "verified_by": "none"})
+    if change.revises and change.rechecked and card.needs_review:
+        text = frontmatter.set_field(text, "needs_review", False)
+    text = _with_progress(store, text, change)
+    if text == original:
+        return text
+    return set_fields(text, {"updated": store.today} | ({} if card.text("source") else {"source": source}))
+
+
+def _retitled(card: Card, text: str, title: str) -> str:
+    first = next((heading for heading in headings(text) if heading.level == 1), None)
+    if first:
+        text = f"{text[: first.start]}# {title}{text[first.end :]}"
+    return frontmatter.set_field(text, "title", title) if "title" in card.fields or not first else text
+
+
+def _with_progress(store: Store, text: str, change: changes.CardChange) -> str:
+    if not isinstance(change, changes.Memo) or not change.progress:
+        return text
+    entry = f"- {store.today} {sections.one_line(change.progress)}"
+    return text if entry in text else sections.append(text, [store.word(*_POLISHING), *_POLISHING], entry)
+
+
+def _index_topic(store: Store, card: Card, change: changes.Topic) -> None:
+    index, status = layout.LAYERS["topics"].index, card.status
+    facts = {
+        ("Tags", "标签"): ", ".join(change.tags),
+        ("Status", "状态"): store.word(status, indexes.TOPIC_STATES.get(status, status)),
+        ("As of", "最新状态截至"): str(card.updated or store.today),
+        ("Core notes", "核心笔记"): " ".join(_links(change.related)),
+        ("Summary", "一句话概括"): change.summary,
+        ("Details", "详情"): sections.link(f"topics/{card.stem}"),
+    }
+    store.edit(index, lambda text: indexes.topic_entry(store, indexes.titled(store, index, text), card.title, facts))
+
+
+def _stated(values: Mapping[str, object]) -> dict[str, object]:
+    stated = {key: value for key, value in values.items() if value not in (None, "", [], {})}
+    return {key: sections.one_line(value) if isinstance(value, str) else value for key, value in stated.items()}
+
+
+def _links(names: Iterable[str]) -> list[str]:
+    targets = (sections.one_line(re.sub(r"[\[\]|]", " ", target_of(name))) for name in names)
+    return [sections.link(layout.stem_of(t) if t.startswith(layout.HOME) else t.removesuffix(".md")) for t in targets]
+
+
+def _draft(store: Store, change: changes.CardChange) -> _Draft:
+    def copied(*keys: str) -> dict[str, object]:
+        return {key: getattr(change, key) for key in keys}
+
+    related, unfiled = _links(change.related), store.word("unfiled", "未归类")
+    match change:
+        case changes.Record():
+            return _Draft(
+                {"type": "fact", "status": "active", "topic": unfiled},
+                copied("type", "topic", "confidence", "not_applicable_when")
+                | {"related": related, "depends_on": _links(change.depends_on)},
+                {("Content", "内容"): change.content, ("Evidence", "证据"): change.evidence},
+                change.hook,
+            )
+        case changes.Template():
+            theorems = [
+                sections.link(f"theorems/index#{re.sub(r'[][|#]', '', name)}", name) for name in change.theorems
+            ]
+            return _Draft(
+                {"type": "problem", "status": "active"},
+                copied("type", "not_applicable_when") | {"related_theorems": theorems, "related_notes": related},
+                {
+                    ("Problem", "问题原型"): change.problem,
+                    ("Steps", "解题步骤"): change.steps,
+                    ("Limits", "适用边界"): change.not_applicable_when,
+                    ("Theorems", "关联定理"): "\n".join(f"- {link}" for link in theorems),
+                },
+                change.hook,
+            )
+        case changes.Strategy():
+            if not change.revises and not (change.moves and change.difficulty):
+                raise BadInput("A new strategy needs its `difficulty` and at least one move.")
+            guidance = {"prefer": "; ".join(change.prefer), "avoid": "; ".join(change.avoid)}
+            return _Draft(
+                {"type": "strategy", "status": "candidate", "provenance": "agent", "verified": LEVELS[0], "uses": 0},
+                copied("difficulty", "domain", "problem_type", "not_applicable_when", "provenance")
+                | {
+                    "strategies": [_stated(move.model_dump()) for move in change.moves],
+                    "abstraction": _stated(copied("concrete", "principle", "generalize")),
+                    "decision_guidance": _stated(guidance),
+                    "related": related,
+                },
+            )
+        case changes.Memo():
+            return _Draft(
+                {"status": "inbox", "topic": unfiled},
+                copied("status", "topic", "tags") | {"related": related},
+                {
+                    ("Idea", "想法"): change.idea,
+                    ("Observations", "关联观察"): change.observations,
+                    ("To polish", "待打磨"): change.to_polish,
+                },
+            )
+    assert isinstance(change, changes.Topic)
+    return _Draft(
+        {"status": "active"},
+        copied("status", "tags") | {"related": related},
+        {("Summary", "一句话概括"): change.summary, ("Details", "详情"): change.details},
+    )

@@ -1,0 +1,159 @@
+"""What a model is told about the vault on every turn: where things are, not what they say."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from porism.base.errors import BadInput
+from porism.base.text import shorten
+from porism.markup import frontmatter
+from porism.memory import dialogue, indexes, layout, policy, reminders, sections
+from porism.memory.audit import report
+from porism.memory.cards import Card
+from porism.memory.store import Store
+
+LIMIT = 18_000
+AGENTS_LIMIT = 24_000
+_PARTS = ("profile", "notation", "topics", "records", "templates", "episodes", "inbox", "dialogue")
+BUDGETS = {
+    "compact": dict(zip(_PARTS, (2500, 500, 1200, 500, 400, 800, 800, 2000), strict=True)),
+    "standard": dict(zip(_PARTS, (4000, 800, 1800, 800, 600, 1200, 1200, 3000), strict=True)),
+    "rich": dict(zip(_PARTS, (6000, 1200, 2600, 1200, 900, 1800, 1800, 4000), strict=True)),
+}
+_CUT = "\n[… {} characters left out …]\n"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str
+    limit: int = 2_000
+    keep_end: bool = False
+    """If it is too long, keep its last lines instead of both ends."""
+
+
+def fit(text: str, limit: int, *, keep_end: bool = False) -> str:
+    """`text` in at most `limit` characters, saying how much was cut."""
+    room = limit - len(_CUT.format(len(text)))
+    if len(text) <= limit or room < 2:
+        return text[:limit]
+    head = "" if keep_end else text[: room // 2]
+    tail = text[len(head) - room :]
+    tail = tail.partition("\n")[2] or tail if keep_end else tail
+    return (head + _CUT.format(len(text) - len(head) - len(tail)) + tail).strip()
+
+
+def instructions(store: Store) -> str:
+    """The vault's AGENTS.md."""
+    return fit(_read(store, layout.AGENTS).strip(), AGENTS_LIMIT)
+
+
+def context(store: Store, query: str = "", live: str = "", extra: Sequence[Section] = ()) -> str:
+    """At most `LIMIT` characters. `live` is the id of the session in progress, which is no cue for itself."""
+    on = layout.has_memory(store.root) and policy.read_config(store).enabled
+    parts = [part for part in (*(_memory(store, query, live) if on else ()), *extra) if part.text.strip()]
+    room = LIMIT - sum(len(part.title) + 6 for part in parts)
+    sizes = [min(len(part.text), part.limit) for part in parts]
+    # Over the total, the longest parts give way.
+    ceiling = max(sizes, default=0)
+    while ceiling > 0 and sum(min(size, ceiling) for size in sizes) > room:
+        ceiling = max(0, ceiling - 50)
+    texts = (f"## {p.title}\n{fit(p.text, min(p.limit, ceiling), keep_end=p.keep_end)}" for p in parts)
+    return "\n\n".join(texts)[:LIMIT]
+
+
+def _memory(store: Store, query: str, live: str) -> list[Section]:
+    config = policy.read_config(store)
+    budget, cards = BUDGETS[config.budget], store.cards()
+
+    def page(title: str, name: str, path: str) -> Section:
+        return Section(f"{title} ({path})", _content(_read(store, path)), budget[name])
+
+    def index(title: str, name: str) -> Section:
+        layer = layout.LAYERS[name]
+        rows = _rows(_read(store, layer.index), [card for card in cards if card.layer == layer])
+        return Section(f"{title} ({layer.folder}/)", rows, budget[name], keep_end=True)
+
+    doubted = sorted((c for c in cards if c.needs_review and not c.hidden), key=lambda card: card.text("last_wrong"))
+    episodes = [row for row in _content(_read(store, layout.EPISODE_INDEX)).split("\n") if not live or live not in row]
+    return [
+        Section("Capture policy", ", ".join(f"{gate}: {mode}" for gate, mode in policy.read_policy(store).items())),
+        page("Profile", "profile", layout.PROFILE),
+        page("Notation", "notation", layout.NOTATION),
+        page("Topics", "topics", layout.LAYERS["topics"].index),
+        index("Records", "records"),
+        index("Templates", "templates"),
+        Section(f"Episodes ({layout.EPISODES}/)", "\n".join(episodes), budget["episodes"], keep_end=True),
+        index("Memos", "inbox"),
+        Section(
+            "Earlier conversations (unchecked)",
+            _cues(store, live, budget["dialogue"]) if config.dialogue_index else "",
+            budget["dialogue"],
+            keep_end=True,
+        ),
+        Section(
+            "Cards that the user marked wrong (this overrides earlier conversations)",
+            "\n".join(f"- {sections.link(card.stem, shorten(card.title, 160))}" for card in doubted),
+            1_200,
+            keep_end=True,
+        ),
+        Section("Last audit", _audit(store) if config.audit else "", 1_200),
+        Section("Unfinished thread", _content(_read(store, layout.WORKING)), 500),
+        Section("Memos that you may raise", _reminders(store, query) if config.reminders else "", 800),
+    ]
+
+
+def _read(store: Store, path: str) -> str:
+    try:
+        return store.read(path)
+    except BadInput as error:
+        return f"(Unreadable: {error})"
+
+
+def _content(text: str) -> str:
+    """A page without its front matter, title, placeholders, empty tables and empty sections."""
+    lines = [
+        line for line in frontmatter.split(text)[1].split("\n") if line.strip() and not sections.is_placeholder(line)
+    ]
+    text = "".join(f"{line}\n" for line in lines if not line.startswith("# "))
+    text = re.sub(r"(?m)^\|.*\n\|[-:| ]+\n(?!\|)", "", text)
+    text = re.sub(r"(?m)^## .*\n(?=## |\Z)", "", text)
+    return re.sub(r"(?m)^## ", "### ", text).strip()
+
+
+def _rows(index: str, cards: list[Card]) -> str:
+    """The rows of the live cards, with those that matter most last: standing instructions, then by date."""
+    rows = {indexes.row_stem(line): (place, line) for place, line in enumerate(index.split("\n"))}
+    ordered = []
+    for card in cards:
+        if not card.hidden:
+            place, row = rows.get(card.stem.casefold(), (0, f"- {sections.link(card.stem, shorten(card.title, 160))}"))
+            standing = card.word("type") in ("instruction", "preference")
+            remarks = [card.word("type")] * standing + [card.status] * (card.status != "active")
+            row = " · ".join([row, *remarks, *["MARKED WRONG"] * card.needs_review])
+            ordered.append((standing, str(card.updated or ""), place, row))
+    return "\n".join(row for *_, row in sorted(ordered))
+
+
+def _cues(store: Store, live: str, limit: int) -> str:
+    cues = dialogue.cues(store, live)
+    room = limit // max(len(cues), 3) - 25
+    lines = []
+    for cue in cues:
+        question = shorten(sections.one_line(cue.question), room // 2)
+        lines.append(f"- {cue.day} Q: {question} A: {shorten(sections.one_line(cue.answer), room - len(question))}")
+    return "\n".join(lines)
+
+
+def _audit(store: Store) -> str:
+    last = report.last(store)
+    # Cards marked wrong are listed as they are now, not as they were.
+    findings = [f for f in (last.findings if last else ()) if f.weight == "needs-you" and f.kind != "re-review"]
+    return "\n".join(f"- {finding.message} ({finding.path})" for finding in findings)
+
+
+def _reminders(store: Store, query: str) -> str:
+    due = reminders.due(store, query)
+    return "\n".join(
+        f"- {sections.link(layout.stem_of(memo.path), shorten(memo.title, 120))} · {memo.status}" for memo in due
+    )

@@ -1,0 +1,136 @@
+"""The user's own notes, as tools may see and change them. Hidden folders such as `.obsidian` and `.git` are barred."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from porism.base.errors import BadInput, Conflict
+from porism.base.files import write_if_unchanged
+from porism.base.paths import confined, relative_path
+from porism.base.text import MEGABYTE
+from porism.markup import frontmatter
+from porism.markup.regions import regions
+from porism.memory import layout, sections
+from porism.memory.cards import AI_MARKER, UNSETTLED_MARKERS
+from porism.memory.changes import NoteEdit
+from porism.memory.names import Names, target_of
+from porism.memory.store import Store
+
+PAGE = 16_000
+LISTED = 200
+# Notes that a program wrote are no independent witness for a card.
+CREATED = f"{layout.OWN}/created-notes.v1.txt"
+_TEXT_FILES = (".md", ".tex", ".sty", ".txt", ".bib")
+_UNSETTLED = re.compile("|".join((*UNSETTLED_MARKERS, r"\bTODO\b", r"\bFIXME\b")))
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    text: str
+    next_offset: int | None
+    """Where the rest begins, if there is more."""
+
+
+def is_unsettled(text: str) -> bool:
+    return bool(_UNSETTLED.search(text))
+
+
+def _visible(root: Path, name: str) -> str:
+    """The real path of `name` in the vault, if a tool may see it. Links are followed first."""
+    path = confined(root, name).relative_to(root).as_posix()
+    parts = [] if path == "." else path.casefold().split("/")
+    in_memory = parts[:1] == [layout.HOME] and parts[1:2] not in (["cache"], ["porism"])
+    if any(part.startswith(".") or part in layout.SKIPPED_FOLDERS for part in parts[in_memory:]):
+        raise BadInput(f"{name} is hidden, and tools may not use it. Give the path of a note.")
+    return path
+
+
+def _writable(root: Path, name: str) -> str:
+    path = _visible(root, name)
+    if path.casefold().startswith(f"{layout.HOME}/") or path.casefold().rpartition("/")[2] == layout.AGENTS.casefold():
+        raise BadInput(f"{name} is memory or instructions, not a note. Choose another path.")
+    return path
+
+
+def locate(store: Store, name: str) -> str:
+    """The path of the text file that a path or a note's name stands for."""
+    name = target_of(name)
+    path: str | None = _visible(store.root, name)
+    if not os.path.isfile(store.root / str(path)):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+        path = Names(store.root).find(name)
+    if path is None:
+        raise BadInput(f"There is no note {name[:200]!r} in the vault. Use a path that recall gave.")
+    if not path.lower().endswith(_TEXT_FILES):
+        raise BadInput(f"{name} is not a note. Only {', '.join(_TEXT_FILES)} files can be read.")
+    return _visible(store.root, path)
+
+
+def read(store: Store, name: str, offset: int = 0) -> Page:
+    path = locate(store, name)
+    text = store.read(path)
+    return Page(path, text[offset : offset + PAGE], offset + PAGE if offset + PAGE < len(text) else None)
+
+
+def listing(store: Store, folder: str = "") -> list[str]:
+    """The folders (ending in `/`) and notes directly in a folder."""
+    place = store.root / _visible(store.root, folder)
+    if not os.path.isdir(place):  # noqa: PTH112 - as above
+        raise BadInput(f"There is no folder {folder[:200]!r} in the vault. List its parent to see what is there.")
+    shown = [p for p in sorted(place.iterdir()) if not p.name.startswith(".") and p.name not in layout.SKIPPED_FOLDERS]
+    return [f"{p.name}/" for p in shown if p.is_dir()] + [p.name for p in shown if p.suffix.lower() in _TEXT_FILES]
+
+
+def create(store: Store, name: str, content: str, *, by_model: bool = False) -> str:
+    """Write a new note and return its path. `.md` is added; an existing file is never replaced."""
+    data = content.encode(errors="replace")
+    if len(data) > MEGABYTE:
+        raise BadInput("The note is larger than 1 MB, the limit. Split it.")
+    if re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", content):
+        raise BadInput("The note holds a control character. In JSON, write each LaTeX backslash twice.")
+    name = name.strip()
+    parts = relative_path(name).parts
+    # Vaults travel between systems, so Windows' rules hold everywhere.
+    portable = not re.search(r'[:*?"<>|\x00-\x1f]|[/\\]$', name) and not any(map(sections.is_device_name, parts))
+    if not parts or not portable or any(p.endswith((".", " ")) or len(p.encode(errors="replace")) > 240 for p in parts):
+        raise BadInput(f'{name[:200]!r} cannot name a note. Give a short file name without : * ? " < > or |.')
+    name = "/".join(parts) + ("" if name.lower().endswith(".md") else ".md")
+    path = _writable(store.root, name)
+    file = store.root / path
+    if any(parent.is_file() for parent in file.parents):
+        raise BadInput(f"A folder in {name} is really a file. Choose another path.")
+    with store.locked():
+        taken = {other.name.casefold() for other in file.parent.iterdir()} if file.parent.exists() else set()
+        if file.name.casefold() in taken or (store.root / name).is_symlink():
+            raise BadInput(f"{name} exists already and was left as it is. Choose another name.")
+        write_if_unchanged(file, None, data)
+        if by_model:
+            store.edit(CREATED, lambda text: f"{text}{path}\n")
+    return path
+
+
+def edit(store: Store, change: NoteEdit) -> str:
+    path = _writable(store.root, locate(store, change.path))
+    if not path.lower().endswith(".md"):
+        raise BadInput(f"{path} is not a Markdown note, so it cannot be edited.")
+
+    def rewrite(text: str) -> str:
+        if not change.old:
+            addition = f"{AI_MARKER}\n{change.new.strip()}"
+            return text if addition in text else sections.extended(text, addition)
+        if text.count(change.old) != 1:
+            raise Conflict(
+                f"That passage occurs {text.count(change.old)} times in {path}, not once. Read the note again."
+            )
+        # The marker goes before the paragraph: inside one, it could break a formula or a table.
+        at = text.index(change.old)
+        start = max(text.rfind("\n\n", 0, at) + 2 if "\n\n" in text[:at] else 0, frontmatter.body_start(text))
+        if at < start:
+            raise BadInput(f"The front matter of {path} cannot be edited. Replace a passage of its text.")
+        start = min([start, *(r.start for r in regions(text) if r.start < start < r.end)])
+        marker = "" if text.startswith(AI_MARKER, start) else f"{AI_MARKER}\n"
+        return text[:start] + marker + text[start:at] + change.new + text[at + len(change.old) :]
+
+    store.edit(path, rewrite)
+    return path

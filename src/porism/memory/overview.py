@@ -1,0 +1,111 @@
+"""Plain summaries of a vault and its cards, for `status` and for panels."""
+
+from dataclasses import dataclass
+
+from porism.base.errors import BadInput
+from porism.markup.scan import links
+from porism.memory import capture, episodes, layout, policy, sections, theorems
+from porism.memory.audit import report
+from porism.memory.cards import Card
+from porism.memory.names import Names
+from porism.memory.policy import Config, Mode
+from porism.memory.store import Store
+
+
+@dataclass(frozen=True)
+class CardSummary:
+    path: str
+    layer: str
+    title: str
+    type: str
+    status: str
+    topic: str
+    operator: str | None
+    verified: str | None
+    uses: int
+    success_rate: float | None
+    needs_review: bool
+    updated: str | None
+    archived: bool
+
+
+@dataclass(frozen=True)
+class Status:
+    vault: str
+    initialised: bool
+    language: str
+    notes: int
+    counts: dict[str, int]
+    """Cards by layer, with theorems, episodes and archived cards."""
+    profile: bool
+    """Whether the profile says anything."""
+    policy: dict[str, Mode]
+    config: Config
+    needs_review: list[str]
+    proposals: int
+    last_audit: str | None
+    unreadable: dict[str, str]
+
+
+def summary(card: Card) -> CardSummary:
+    return CardSummary(
+        path=card.path,
+        layer=card.layer.name if card.layer else "",
+        title=card.title,
+        type=card.word("type"),
+        status=card.status,
+        topic=card.text("topic") or card.text("difficulty"),
+        operator=card.operator,
+        verified=card.verified,
+        uses=card.uses,
+        success_rate=card.success_rate,
+        needs_review=card.needs_review,
+        updated=card.updated.isoformat() if card.updated else None,
+        archived=layout.is_archived(card.path),
+    )
+
+
+def status(store: Store) -> Status:
+    unreadable: dict[str, str] = {}
+
+    def read(path: str) -> str:
+        try:
+            return store.read(path)
+        except BadInput as error:
+            unreadable[path] = str(error)
+            return ""
+
+    cards, last = store.cards(unreadable=unreadable), report.last(store)
+    counts = {name: sum(card.layer == layer for card in cards) for name, layer in layout.LAYERS.items()}
+    counts["theorems"] = len(theorems.rows(read(layout.THEOREM_INDEX)))
+    counts["episodes"] = len(episodes.paths(store))
+    counts["archived"] = sum(
+        len(layout.card_paths(store.root, layer, archived=True)) for layer in layout.LAYERS.values()
+    )
+    profile = Card.parse(layout.PROFILE, read(layout.PROFILE)).body.split("\n")
+    return Status(
+        vault=str(store.root),
+        initialised=layout.has_memory(store.root),
+        language=store.language,
+        notes=sum(layout.kind_of(path) == "note" for path in layout.markdown_in(store.root, "")),
+        counts=counts,
+        profile=any(line.strip() and line[0] not in "#>" and not sections.is_placeholder(line) for line in profile),
+        policy=policy.read_policy(store),
+        config=policy.read_config(store),
+        needs_review=[card.path for card in cards if card.needs_review and not card.hidden],
+        proposals=len(capture.pending(store, unreadable)),
+        last_audit=last.ran_at if last else None,
+        unreadable=unreadable,
+    )
+
+
+def source_chain(store: Store, path: str) -> list[str]:
+    """The files that a card rests on, nearest first: its source and `depends_on`, then theirs."""
+    names, chain = Names(store.root), [path]
+    for current in chain:
+        if layout.layer_of(current):
+            card = store.card(current)
+            for name in (*card.items("source"), *card.items("depends_on")):
+                found = map(names.find, [link.target for link in links(name)] or [name])
+                chain += [target for target in dict.fromkeys(found) if target and target not in chain]
+    return chain[1:]

@@ -1,0 +1,160 @@
+"""Reading and changing a vault's files. Every write is locked, atomic, and refused if the file changed meanwhile."""
+
+import difflib
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from porism.base.errors import BadInput
+from porism.base.files import unused_path, write_if_unchanged
+from porism.base.locks import exclusive
+from porism.base.paths import confined
+from porism.base.text import MEGABYTE, Decoded, clean, decode, read_bytes, unix_lines
+from porism.memory import layout
+from porism.memory.cards import Card
+
+Language = Literal["en", "zh"]
+Clock = Callable[[], datetime]
+FILE_LIMIT = 32 * MEGABYTE
+_LOCK = f"{layout.CACHE}/porism.lock"
+
+
+class Store:
+    """Paths are relative to the vault and cannot leave it. Text has `\\n` line ends, whatever the file has."""
+
+    def __init__(self, root: Path, clock: Clock = datetime.now) -> None:
+        self.root = root
+        self.clock = clock
+        self._threads = threading.RLock()
+        self._held = False
+
+    @property
+    def today(self) -> date:
+        return self.clock().date()
+
+    @cached_property
+    def language(self) -> Language:
+        """That of `config.md`. A memory that names none was made by dsh-math-memory, in Chinese."""
+        stated = self.settings(layout.CONFIG).word("language")
+        return "zh" if stated.startswith("zh") or (not stated and layout.has_memory(self.root)) else "en"
+
+    def word(self, english: str, chinese: str) -> str:
+        return chinese if self.language == "zh" else english
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Exclude other threads and processes. May be nested."""
+        with self._threads, ExitStack() as stack:
+            if not self._held:
+                busy = "Another Porism process is writing to this vault. Try again in a moment."
+                stack.enter_context(exclusive(confined(self.root, _LOCK), wait=60, busy=busy))
+                self._held = True
+                stack.callback(setattr, self, "_held", False)
+            yield
+
+    def exists(self, path: str) -> bool:
+        return self._bytes(path) is not None
+
+    def read(self, path: str) -> str:
+        """The text of a file; empty if there is none."""
+        return clean(self._bytes(path) or b"", path, guess=True)
+
+    def card(self, path: str) -> Card:
+        return Card.parse(path, self.read(path))
+
+    def settings(self, path: str) -> Card:
+        """A file of settings, which counts even if its `---` lines were lost."""
+        card = self.card(path)
+        return card if card.fields else Card.parse(path, "---\n" + re.sub(r"(?m)^---.*", "", card.body) + "\n---\n")
+
+    def cards(self, *layers: str, archived: bool = False, unreadable: dict[str, str] | None = None) -> list[Card]:
+        """The cards of the layers named, or of all. One that cannot be read is noted in `unreadable`."""
+        cards = []
+        for name in layers or layout.LAYERS:
+            for path in layout.card_paths(self.root, layout.LAYERS[name], archived=archived):
+                try:
+                    if not self.exists(path):
+                        raise BadInput(f"{path} is a link that leads nowhere. Mend or remove it.")
+                    cards.append(self.card(path))
+                except BadInput as error:
+                    if unreadable is not None:
+                        unreadable[path] = str(error)
+        return cards
+
+    def edit(self, path: str, change: Callable[[str], str]) -> bool:
+        """Rewrite a file, or create it from empty text, keeping its encoding and line ends. True if it changed."""
+        with self.locked():
+            seen = self._bytes(path)
+            saved = decode(seen, path) if seen else Decoded("", "utf-8")
+            old = unix_lines(saved.text)
+            new = change(old)
+            if new != old:
+                self._write(path, seen, saved.encode(_with_line_ends(new, saved.text)))
+            return new != old
+
+    def create(self, path: str, text: str) -> bool:
+        """Write a file unless it exists. True if it was written."""
+        with self.locked():
+            if self.exists(path):
+                return False
+            self._write(path, None, text.encode(errors="replace"))
+            return True
+
+    def move(self, path: str, folder: str) -> str:
+        """Move a file into `folder`, numbering it if its name is taken. Returns the new path."""
+        with self.locked():
+            source = confined(self.root, path)
+            target = unused_path(confined(self.root, folder) / source.name)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.rename(target)
+            return f"{folder}/{target.name}"
+
+    def _bytes(self, path: str) -> bytes | None:
+        file = confined(self.root, path)
+        try:
+            present = file.exists()
+        except OSError as error:
+            raise BadInput(f"{path[:200]} cannot be read ({error.strerror}). Check the name.") from error
+        return read_bytes(file, limit=FILE_LIMIT) if present else None
+
+    def _write(self, path: str, seen: bytes | None, content: bytes) -> None:
+        write_if_unchanged(confined(self.root, path), seen, content)
+
+
+class Rehearsal(Store):
+    """A store whose edits stay in memory, to learn whether a change would work and what it would touch."""
+
+    def __init__(self, real: Store) -> None:
+        super().__init__(real.root, real.clock)
+        self.language = real.language
+        self.written: dict[str, bytes] = {}
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        yield
+
+    def _bytes(self, path: str) -> bytes | None:
+        return self.written[path] if path in self.written else super()._bytes(path)
+
+    def _write(self, path: str, seen: bytes | None, content: bytes) -> None:
+        self.written[path] = content
+
+
+def _with_line_ends(new: str, original: str) -> str:
+    """`new`, where lines kept from `original` end as they did, and others like its first."""
+    ends = re.findall(r"\r\n|\r|\n", original)
+    if len(set(ends)) <= 1:
+        return new.replace("\n", ends[0]) if ends else new
+    lines = new.split("\n")
+    chosen = [ends[0]] * len(lines)
+    for old_at, new_at, size in difflib.SequenceMatcher(
+        None, unix_lines(original).split("\n")[:-1], lines
+    ).get_matching_blocks():
+        chosen[new_at : new_at + size] = ends[old_at : old_at + size]
+    chosen[-1] = ""
+    return "".join(line + end for line, end in zip(lines, chosen, strict=True))

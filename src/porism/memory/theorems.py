@@ -1,0 +1,113 @@
+"""The theorem index: one row a theorem. It is data, and nothing can rebuild it."""
+
+import re
+from dataclasses import dataclass
+
+from porism.base.errors import BadInput
+from porism.markup.scan import split_wikilink
+from porism.memory import indexes, layout, notes, sections
+from porism.memory.changes import ProverResult, Theorem
+from porism.memory.names import Names
+from porism.memory.store import Store
+
+STATUSES = {"proved": "已证", "open": "待证", "cited": "引用"}
+SHORTEST_PROOF = 120
+_LABELS = {
+    "field": "领域",
+    "keywords": "关键词",
+    "status": "状态",
+    "note": "讨论载体",
+    "evidence": "证据",
+    "reference": "出处",
+}
+_KEYS = {label: key for key, chinese in _LABELS.items() for label in (key, chinese)}
+_FACT = re.compile(rf" *· *({'|'.join(_KEYS)}) *[:：] *", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class TheoremRow:
+    name: str
+    status: str
+    """proved, open or cited; or the row's own word."""
+    note: str
+    field: str
+    keywords: list[str]
+    evidence: str
+    """Set only for results of the prover."""
+    reference: str
+    line: int
+
+
+def rows(text: str) -> list[TheoremRow]:
+    found = []
+    for number, line in enumerate(text.split("\n"), 1):
+        head, *rest = _FACT.split(line.strip())
+        if not rest or head[:2] not in ("- ", "* ") or sections.is_placeholder(line):
+            continue
+        facts = {_KEYS[label.lower()]: value for label, value in zip(rest[::2], rest[1::2], strict=True)}
+        name, note = head[2:].strip(), sections.first_target(facts.get("note", ""))
+        if name.startswith("[["):
+            note, anchor, label = split_wikilink(name[2:].removesuffix("]]"))
+            name = label or anchor or note
+        stated = facts.get("status", "").casefold()
+        status = next((word for word, chinese in STATUSES.items() if stated.startswith((word, chinese))), stated)
+        keywords = [word.strip() for word in re.split("[,，、]", facts.get("keywords", "")) if word.strip()]
+        evidence, reference = facts.get("evidence", ""), facts.get("reference", "")
+        found.append(TheoremRow(name, status, note, facts.get("field", ""), keywords, evidence, reference, number))
+    return found
+
+
+def lacks_proof(store: Store, path: str) -> bool:
+    """Whether a note is too short or too unsettled to hold a proof."""
+    body = store.card(path).body.strip()
+    return len(body) < SHORTEST_PROOF or notes.is_unsettled(body)
+
+
+def enter(store: Store, change: Theorem) -> str:
+    name = _plain(change.name)
+
+    def rewrite(text: str) -> str:
+        old = next((row for row in rows(text) if row.name.casefold() == name.casefold()), None)
+        row = _row(store, name, change, old or TheoremRow(name, "", "", "", [], "", "", 0))
+        if old is None:
+            return indexes.with_last_row(indexes.titled(store, layout.THEOREM_INDEX, text), row)
+        lines = text.split("\n")
+        return "\n".join([*lines[: old.line - 1], row, *lines[old.line :]])
+
+    store.edit(layout.THEOREM_INDEX, rewrite)
+    return layout.THEOREM_INDEX
+
+
+def _row(store: Store, name: str, change: Theorem, old: TheoremRow) -> str:
+    note = change.note or old.note
+    path = Names(store.root).find(note) if note else None
+    if change.note and path is None:
+        raise BadInput(f"There is no note {change.note!r} in the vault. Name one that exists, or none.")
+    status, evidence, reference = change.status, "", ""
+    if isinstance(change, ProverResult):
+        evidence, reference = change.evidence, change.reference or old.reference
+        if status == "proved" and evidence in ("revoked", "user"):
+            status = "open" if evidence == "revoked" else "cited"
+    elif old.evidence:
+        raise BadInput(f"The row for {name!r} holds the prover's evidence, so only the prover or the user changes it.")
+    elif status == "proved" and (path is None or lacks_proof(store, path)):
+        raise BadInput(
+            "A theorem is entered as proved only with a note that holds its finished proof. Use open or cited."
+        )
+    facts = {
+        "field": _plain(change.field or old.field),
+        "keywords": _plain(", ".join(change.keywords or old.keywords)),
+        "status": store.word(status, STATUSES[status]),
+        "note": sections.link(path[:-3] if path else note) if note else "",
+        "evidence": evidence,
+        "reference": _plain(reference),
+    }
+    return " · ".join(
+        [f"- {name}", *(f"{store.word(key, _LABELS[key])}:{value}" for key, value in facts.items() if value)]
+    )
+
+
+def _plain(text: str) -> str:
+    """`text` on one line, unable to pass for a link or for another fact of the row."""
+    text = re.sub(r"\[(?=\[)", "[ ", sections.one_line(text))
+    return _FACT.sub(lambda found: found[0].replace("·", ","), text)

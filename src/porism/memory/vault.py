@@ -1,0 +1,243 @@
+"""The front door to a vault. The command line, the web app and other hosts call this and nothing below it."""
+
+import threading
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from porism.base.errors import BadInput, Conflict
+from porism.base.settings import suggest
+from porism.base.text import digest, unix_lines
+from porism.memory import (
+    capture,
+    dialogue,
+    episodes,
+    feedback,
+    indexes,
+    layout,
+    navigation,
+    notes,
+    overview,
+    policy,
+    reminders,
+    seeding,
+    theorems,
+    uninstall,
+    usage,
+)
+from porism.memory.audit import report
+from porism.memory.capture import Proposal, Receipt
+from porism.memory.cards import Card
+from porism.memory.changes import Change
+from porism.memory.episodes import Episode
+from porism.memory.names import find_card
+from porism.memory.policy import Mode
+from porism.memory.recall.results import Links, Recall, Strategies
+from porism.memory.reminders import Reminder
+from porism.memory.store import Clock, Language, Store
+from porism.memory.theorems import TheoremRow
+from porism.memory.uninstall import Removal, Tier
+
+if TYPE_CHECKING:
+    from porism.memory.recall.index import NoteIndex
+
+
+class Vault:
+    """A folder of Markdown notes with its memory. Threads may share one. Opening it writes nothing.
+
+    A card is named by its path in the vault, or by the end of that path. Failures are `PorismError`s.
+    """
+
+    def __init__(self, root: Path | str | None = None, *, clock: Clock = datetime.now) -> None:
+        """Without `root`: PORISM_VAULT, or the vault around the current folder."""
+        self.root = layout.find_vault(Path(root) if root else None)
+        self.store = Store(self.root, clock)
+        self._index: NoteIndex | None = None
+        self._opening = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._opening:
+            if self._index:
+                self._index.close()
+            self._index = None
+
+    @property
+    def index(self) -> "NoteIndex":
+        """The search index. Searching it directly counts no card as used, which suits search-as-you-type."""
+        from porism.memory.recall.index import NoteIndex
+
+        with self._opening:
+            self._index = self._index or NoteIndex(self.root)
+            return self._index
+
+    # Setting up
+
+    def init(self, language: Language | None = None) -> list[str]:
+        """Write the memory files that are absent, and return their paths. The default language is the notes'."""
+        return seeding.initialise(self.store, language)
+
+    def status(self) -> overview.Status:
+        return overview.status(self.store)
+
+    def uninstall(self, tier: Tier = "cache", *, dry_run: bool = True, phrase: str = "") -> Removal:
+        self.close()
+        return uninstall.uninstall(self.store, tier, dry_run=dry_run, phrase=phrase)
+
+    def policy(self) -> dict[str, Mode]:
+        return policy.read_policy(self.store)
+
+    def set_policy(self, gate: str, mode: str) -> None:
+        seeding.ensure(self.store)
+        policy.set_policy(self.store, gate, mode)
+
+    def set_config(self, key: str, value: str | bool) -> None:
+        """Set a key of `config.md`, such as `sessionCapture`. `status().config` has the present values."""
+        seeding.ensure(self.store)
+        policy.set_config(self.store, key, value)
+
+    # Finding
+
+    def recall(
+        self,
+        query: str | None = None,
+        *,
+        tag: str | None = None,
+        operator: str | None = None,
+        limit: int = 15,
+        include_archived: bool = False,
+    ) -> Recall:
+        found = self.index.recall(query, tag=tag, operator=operator, limit=limit, include_archived=include_archived)
+        if found.query:
+            paths = [match.path for match in found.matches]
+            usage.record(self.root, found.query, paths, weak=found.weak, today=self.store.today)
+        return found
+
+    def strategy(self, query: str, *, difficulty: str | None = None, limit: int = 3) -> Strategies:
+        found = self.index.strategy(query, difficulty=difficulty, limit=limit)
+        best = sorted((*found.matches, *found.candidates), key=lambda card: -card.score)
+        usage.record(self.root, found.query, [card.path for card in best], today=self.store.today)
+        return found
+
+    def links(self, note: str | None = None) -> Links:
+        return self.index.links(note)
+
+    def read(self, name: str, offset: int = 0) -> notes.Page:
+        """Up to 16,000 characters of a note, card or episode."""
+        return notes.read(self.store, name, offset)
+
+    def cards(self, layer: str | None = None, *, query: str = "", archived: bool = False) -> list[overview.CardSummary]:
+        """The cards whose title, topic, type or operator has every word of `query`."""
+        if layer is not None and layer not in layout.LAYERS:
+            raise BadInput(f"There is no layer {layer!r}. {suggest(layer, layout.LAYERS)}")
+        found = []
+        for card in map(overview.summary, self.store.cards(archived=archived)):
+            text = f"{card.title} {card.topic} {card.type} {card.operator or ''}".casefold()
+            if layer in (None, card.layer) and all(word in text for word in query.casefold().split()):
+                found.append(card)
+        return found
+
+    def card(self, name: str) -> Card:
+        return self.store.card(find_card(self.root, name))
+
+    def source_chain(self, name: str) -> list[str]:
+        """The episodes, notes and cards that a card rests on, nearest first."""
+        return overview.source_chain(self.store, find_card(self.root, name))
+
+    def episodes(self) -> list[Episode]:
+        return episodes.timeline(self.store)
+
+    def theorems(self) -> list[TheoremRow]:
+        return theorems.rows(self.store.read(layout.THEOREM_INDEX))
+
+    def reminders(self, query: str = "") -> list[Reminder]:
+        return reminders.due(self.store, query)
+
+    def instructions(self) -> str:
+        """The vault's AGENTS.md, for a model's prompt."""
+        return navigation.instructions(self.store)
+
+    def context(self, query: str = "", *, session: str = "", extra: Sequence[navigation.Section] = ()) -> str:
+        """A map of the memory for a model's prompt, in at most 18,000 characters. `session` is the live one's id."""
+        return navigation.context(self.store, query, session, extra)
+
+    # Writing
+
+    def create_note(self, path: str, content: str) -> str:
+        """Write a new note and return its path. An existing file is never replaced."""
+        return notes.create(self.store, path, content)
+
+    def remember(self, change: Change, *, source: str | None = None) -> Receipt:
+        """Write, propose or refuse a change, as the capture policy says. `source` is an episode's path."""
+        return capture.submit(self.store, change, source)
+
+    def record_outcome(self, name: str, *, success: bool) -> Card:
+        """Count a real attempt with a card, such as a lesson or a prover run."""
+        return feedback.record_outcome(self.store, name, success=success)
+
+    # For the user only: never offer these to a model.
+
+    def proposals(self) -> list[Proposal]:
+        """The changes that wait for a decision, oldest first."""
+        return capture.pending(self.store)
+
+    def accept(self, proposal: str) -> Receipt:
+        return capture.decide(self.store, proposal, accept=True)
+
+    def decline(self, proposal: str) -> Receipt:
+        return capture.decide(self.store, proposal, accept=False)
+
+    def feedback(self, name: str, action: str) -> Receipt:
+        """`action` is confirm, wrong, inapplicable, stale or forget."""
+        return feedback.apply(self.store, name, action)
+
+    def restore(self, name: str) -> Receipt:
+        """Bring back a card that is archived, stale or hidden as a duplicate."""
+        return feedback.restore(self.store, name)
+
+    def open_card(self, name: str) -> tuple[str, str]:
+        """A card's whole text, and the version to pass to `save_card`."""
+        text = self.store.read(find_card(self.root, name))
+        return text, digest(text)
+
+    def save_card(self, name: str, text: str, version: str) -> None:
+        """Replace a card with the user's own edit, unless it has changed since `open_card`."""
+        if not text.strip():
+            raise BadInput("A card cannot be empty. To put it away, archive it.")
+        with self.store.locked():
+            before = self.card(name)
+
+            def change(current: str) -> str:
+                if digest(current) != version:
+                    raise Conflict(f"{before.path} changed while you were editing, so it was not saved. Open it again.")
+                return unix_lines(text)
+
+            if self.store.edit(before.path, change) and not layout.is_archived(before.path):
+                card = self.store.card(before.path)
+                indexes.put(self.store, card, retitled=card.title != before.title)
+
+    # Upkeep
+
+    def audit(self) -> report.Report:
+        return report.run(self.store)
+
+    def last_audit(self) -> report.Report | None:
+        return report.last(self.store)
+
+    def upkeep(self) -> report.Report | None:
+        """For a host's start: capture dsh's sessions, and audit if a day has passed, as `config.md` says."""
+        self.capture_sessions()
+        return self.audit() if report.is_due(self.store) else None
+
+    def capture_sessions(self) -> list[str]:
+        """If `sessionCapture` is on, add what is new in dsh's logs to episodes. Returns their paths."""
+        return dialogue.capture_sessions(self.store)
+
+    def archive_episodes(self, days: int = 90) -> list[str]:
+        return episodes.archive_old(self.store, days)
