@@ -40,7 +40,7 @@ def environment(kind: str, columns: str, rows: list[Row]) -> str | None:
     if kind == "eqnarray":
         return _write("aligned", rows, 2)
     if _LINES.fullmatch(kind):
-        return lines(rows)
+        return f"{{{lines(rows)}}}"
     if kind in ("cases", "dcases", "rcases"):
         return _write(kind, rows, 2)
     if kind == "subarray":
@@ -61,8 +61,8 @@ def _write(name: str, rows: list[Row], width: int, columns: str = "") -> str:
         if row.tag:
             cells[-1] = join([cells[-1], "\\qquad", row.tag])
         line = "&".join(cells)
-        # After a line break, a bracket would be read as its option.
-        line = "{}" + line if line.startswith("[") else line
+        # TeX looks ahead for an option here: it would take a bracket for one, and mathtools trips over an &.
+        line = "{}" + line if line.startswith(("[", "&")) else line
         written.append("\\hline " + line if row.ruled and name == "array" else line)
     if len(written) > 1 and not written[-1]:
         written.pop()

@@ -25,7 +25,7 @@ _WORD = re.compile(r"(?:\\(?:mathrm|text)\{)?((?:[A-Za-z0-9-]|\\,)+)\}?")
 _ENDS_CELL = ("", "}", "&", "\\\\", "\\end", "\\right")
 _INFIX = {"over": "\\frac", "choose": "\\binom", "atop": "\\genfrac{}{}{0pt}{}"}
 _INFIX |= {"brace": "\\genfrac\\{\\}{0pt}{}", "brack": "\\genfrac[]{0pt}{}"}
-_PLAIN = {"*": "\\ast", "#": "\\#", "%": "\\%", '"': "''", "~": "\\ ", "\\>": "\\:", "\\-": "", "\\/": "", "\\": ""}
+_PLAIN = {"*": "\\ast", "#": "\\#", "%": "\\%", '"': "{''}", "~": "\\ ", "\\>": "\\:", "\\-": "", "\\/": "", "\\": ""}
 _PLAIN |= {f"\\{char}": f"\\{char}" for char in "{}|,;:!#%&_$"}
 _DELIMITERS = {name: name for name in (*"()[]|/.", "\\{", "\\}", "\\|", *(f"\\{name}" for name in known.DELIMITERS))}
 _DELIMITERS |= {"<": "\\langle", ">": "\\rangle", "\\mid": "|", "⟨": "\\langle", "⟩": "\\rangle"}
@@ -206,7 +206,10 @@ class _Parser:
         if char.isascii():
             return char if char.isprintable() else ""
         tex = known.formula_for(char)
-        return self.inner(tex) if tex else f"\\text{{{self.dialect.escape(char)}}}"
+        if not tex:
+            return f"\\text{{{self.dialect.escape(char)}}}"
+        # A character such as ² is a script already, and may be given another.
+        return f"{{{self.inner(tex)}}}" if tex[0] in "{'" else self.inner(tex)
 
     def command(self, name: str) -> str:
         if name in known.ARGUMENTS:
@@ -231,6 +234,8 @@ class _Parser:
                 if word := _WORD.fullmatch(inside.removeprefix("{").removesuffix("}")):
                     return f"\\operatorname{star}{{{word[1]}}}"
                 return f"\\mathop{{{inside}}}" if name == "mathop" else f"\\mathop{{\\mathrm{{{inside}}}}}"
+            case "limits" | "nolimits" | "hline":
+                return ""
             case "not":
                 return join(["\\not", self.argument()])
             case "tag":
@@ -240,7 +245,7 @@ class _Parser:
             case "color":
                 self.option()
                 colour, inside = self.raw(), self.cell()
-                return f"{{\\color{{{colour}}}{inside}}}" if colour in known.COLOURS else inside
+                return f"{{\\color{{{colour}}}{inside}}}" if colour in known.COLOURS else f"{{{inside}}}"
             case "hspace" | "mspace" | "kern" | "mkern" | "hskip" | "mskip":
                 return self.space()
             case "ref" | "eqref":

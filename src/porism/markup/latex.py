@@ -165,7 +165,7 @@ class _Writer:
         if piece.kind in ("inline", "display"):
             return self.formula(piece.text, piece.kind == "display" and not self.in_line)
         if piece.kind == "code":
-            return f"\\texttt{{{escape(piece.text)}}}"
+            return f"\\texttt{{{_code(piece.text)}}}"
         if piece.kind == "break":
             return self.line_break()
         return self.reference(piece.text) or self.text(piece.label)
@@ -182,9 +182,13 @@ class _Writer:
         return f"\\({{{formula.tex}}}{tag}\\)" if "&" in formula.tex else f"\\({formula.tex}{tag}\\)"
 
 
+def _code(text: str) -> str:
+    return "{\\char34}".join(map(escape, text.split('"'))).replace("--", "-{}-")
+
+
 def _verbatim(code: str) -> str:
     """Code as escaped text: a verbatim environment could be ended from within."""
-    lines = [escape(line.expandtabs(4)).replace(" ", "\\ ").replace("--", "-{}-") for line in code.rstrip().split("\n")]
+    lines = [_code(line.expandtabs(4)).replace(" ", "\\ ") for line in code.rstrip().split("\n")]
     return (
         "{\\ttfamily\\small\\raggedright\\parskip=0pt\n" + "".join(f"\\mbox{{}}{line}\\par\n" for line in lines) + "}"
     )

@@ -63,6 +63,9 @@ def typeset(tex: str, display: bool) -> Typeset:
 def _convert(tex: str, display: bool) -> str:
     converter, cleaner = _tools()
     mathml = _STYLED.sub(_restyle, converter.convert_with_local_state(tex, displaystyle=display))
+    # Chromium puts a combining arrow beside its letter, and a prime into it.
+    mathml = mathml.replace('stretchy="false">\u20d7<', 'stretchy="false" class="m-vector">→<')
+    mathml = mathml.replace(">′</mo>", ' class="m-prime">′</mo>')
     return cleaner.clean(_draw_lines(mathml) if "\u0332" in mathml else mathml)
 
 

@@ -36,7 +36,7 @@ def read_pdf(path: Path) -> Document:
     if sum(lost) > sum(map(len, pages)) / 4:
         raise BadInput(f"The fonts of {path} do not tell which letters they draw. Give its LaTeX source, or use OCR.")
     warnings = [
-        "Formulas read from a PDF are often damaged: exponents, indices and fractions are flattened. "
+        "Formulas read from a PDF are often damaged: fractions, roots and bars are lost, and exponents are guessed. "
         "Compare a statement with the original before relying on it, or add the LaTeX source instead."
     ]
     if any(lost):
@@ -50,6 +50,8 @@ def read_pdf(path: Path) -> Document:
 def _pages(path: Path, data: bytes) -> list[str]:
     import pypdf
 
+    from porism.markup.pdf_page import page_text
+
     if b"%PDF-" not in data[:1024]:
         raise BadInput(f"{path} is not a PDF. Check that it was downloaded whole.")
     locked = BadInput(f"{path} is encrypted. Save a copy without the password, and add that.")
@@ -61,7 +63,7 @@ def _pages(path: Path, data: bytes) -> list[str]:
         if len(reader.pages) > MAX_PAGES:
             raise BadInput(f"{path} has more than {MAX_PAGES} pages, the limit. Split it.")
         for page in reader.pages:
-            pages.append(page.extract_text())
+            pages.append(page_text(page))
             if (size := size + len(pages[-1])) > MAX_CHARACTERS:
                 raise BadInput(f"{path} holds more than {MAX_CHARACTERS:,} characters, the limit. Split it.")
     except BadInput:
@@ -83,7 +85,7 @@ def _clean(line: str) -> str:
     line = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _COMBINING[match[1]], line)
     # TeX draws the stroke of ≠ before the sign that it crosses.
     line = unicodedata.normalize("NFC", re.sub("\u0338 ?([=≡∈∋⊂⊆⊃⊇∼≤≥<>∣|])", "\\1\u0338", line))
-    return re.sub(r"[\\$*_`]|^[#>]|(?<=%)%|(?<=\[)\[|(?<=<)!", r"\\\g<0>", " ".join(line.split()))
+    return re.sub(r"[\\$*`]|_(?!\{)|^[#>]|(?<=%)%|(?<=\[)\[|(?<=<)!", r"\\\g<0>", " ".join(line.split()))
 
 
 def _markdown(pages: list[str]) -> str:

@@ -146,9 +146,11 @@ class _Scanner:
         padded = tex[0].isspace() or tex[-1].isspace()
         if tex[0].isdigit() and after.isdigit() and "\\" not in tex:
             return None
-        if tex[0].isdigit() and tex[-1].isspace() and after.isalnum() and not re.search(r"[\\^_=+<>]", tex):
+        word_follows = after.isascii() and (after.isalpha() or after == "\\")
+        # The second dollar opens a formula of its own.
+        if word_follows and tex[-1].isspace() and not tex[0].isspace() and tex[-2:] != "\\ ":
             return None
-        doubtful = padded or "\n" in tex or tex[-1] == "(" or (after.isascii() and (after.isalnum() or after == "\\"))
+        doubtful = padded or "\n" in tex or tex[-1] == "(" or word_follows or after.isdigit()
         if doubtful and _reads_as_prose(tex):
             return None
         return self._formula("inline", start, end + 1, tex)

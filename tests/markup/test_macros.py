@@ -1,0 +1,61 @@
+import pytest
+
+from porism.markup.macros import expand, expand_formulas, read_macros, vault_macros
+
+MACROS = read_macros(r"""
+\newcommand{\R}{\mathbb{R}} % \newcommand{\R}{no}
+\providecommand{\R}{no}
+\newcommand*\pair[1]{\l(#1\r)} \renewcommand{\l}{\left} \def\r{\right}
+\newcommand{\V}[2][K]{V_#1(#2)}
+\DeclareMathOperator*{\colim}{colim}
+\DeclarePairedDelimiter\abs{\lvert}{\rvert}
+\NewDocumentCommand{\pow}{O{2} m}{#2^{#1}}
+\def\swap#1#2{#2#1} \def\tuple{\pair} \def\apply#1#2{#1{#2}}
+\let\oldphi\phi \let\phi\varphi \let\varphi\oldphi
+\renewcommand{\vec}[1]{\vec{\mathbf{#1}}}
+\def\ping{\pong} \def\pong{a\ping} \def\twice#1{#1#1}
+""")
+
+
+@pytest.mark.parametrize(
+    ("tex", "expanded"),
+    [
+        (r"\R^n \Rightarrow \\R", r"\mathbb{R}^n \Rightarrow \\R"),
+        (r"\pair{\pair x}y", r"\left(\left(x\right)\right)y"),
+        (r"\V{a}\V[pq]b", "V_{K}(a)V_{pq}(b)"),
+        (r"\colim", r"\operatorname*{colim}"),
+        (r"\abs*{x}", r"\left\lvert x\right\rvert"),
+        (r"\pow x\pow[3]y", "x^{2}y^{3}"),
+        (r"\swap a\alpha", r"\alpha a"),
+        (r"\tuple{x}\apply\pair y", r"\left(x\right)\left(y\right)"),
+        (r"\phi\varphi", r"\varphi\phi"),
+        (r"\pair{\vec v}", r"\left(\vec{\mathbf{v}}\right)"),
+        (r"\ping", r"a\pong"),
+    ],
+)
+def test_expansion(tex, expanded):
+    assert expand(tex, MACROS) == expanded
+
+
+def test_a_blow_up_is_bounded():
+    tex = r"\twice{" * 35 + "x" + "}" * 35
+    assert len(expand(tex, MACROS)) < 50_000
+
+
+def test_only_formulas_are_expanded():
+    assert expand_formulas(r"C:\R $\R$", MACROS) == r"C:\R $\mathbb{R}$"
+
+
+def test_vault_macros(tmp_path):
+    vault = tmp_path / "vault"
+    plugin = vault / ".obsidian/plugins/obsidian-latex"
+    plugin.mkdir(parents=True)
+    empty = vault_macros(vault).fingerprint
+    (vault / "preamble.sty").write_text(r"\def\a{1}", encoding="utf-16")
+    (vault / "macros.md").write_text(r"100% mine: $\def\b{2}$")
+    (vault / "macros.tex").write_bytes(b"\x00\x01\x02")
+    (vault / "mine.tex").write_text(r"\def\c{3}")
+    (tmp_path / "outside.tex").write_text(r"\def\d{4}")
+    (plugin / "data.json").write_text('{"preamblePath": "mine.tex", "path": "../outside.tex"}')
+    assert expand(r"\a\b\c\d", vault_macros(vault)) == r"123\d"
+    assert vault_macros(vault).fingerprint == vault_macros(vault).fingerprint != empty
