@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from porism.llm.exchange import Finish
 from porism.llm.journal import Journal
@@ -42,7 +42,7 @@ def record_call(journal: Journal, key: str, call: Recorded) -> Recorded:
     with journal.transaction():
         if (earlier := find_call(journal, key)) and earlier.final:
             return earlier
-        journal.put(_CALL, key, asdict(call))
+        journal.put(_CALL, key, vars(call))
     return call
 
 

@@ -74,11 +74,12 @@ class ChatStream:
         self._reasoning_field = "reasoning_content"
         self._calls: list[list[_CallPiece]] = []
         self._call_at: dict[int | None, list[_CallPiece]] = {}
-        self._refused = False
+        self._begun = self._refused = False
         self._usage: Usage | None = None
 
     def read(self, data: str) -> None:
         """Take in one event."""
+        self._begun = True
         try:
             chunk = _Chunk.model_validate(json.loads(data))
         except (ValueError, RecursionError):
@@ -125,6 +126,8 @@ class ChatStream:
 
     def received(self) -> Received:
         """The whole reply, or a `Fault` if the stream ended without one."""
+        if not self._begun:
+            raise Fault("transport", "its answer held no streamed reply", "begun")
         if not self.finish_reason:
             raise Fault("transport", "the reply ended before it was finished", "begun", self._usage)
         finish = "refused" if self._refused else _FINISHES.get(self.finish_reason.lower())

@@ -41,6 +41,7 @@ class ChatWire:
             async with self._http.stream("POST", url, json=body, headers={"X-Porism-Role": request.role}) as response:
                 if not response.is_success:
                     raise await self._refusal(response, field)
+                response.headers["content-type"] = "text/event-stream"  # Small servers label it wrongly.
                 async for event in httpx2.EventSource(response, _LONGEST_EVENT):
                     if event.data.strip() == "[DONE]":
                         break

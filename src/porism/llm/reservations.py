@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from porism.base.settings import load_section
 from porism.llm.budget import (
@@ -171,7 +171,7 @@ class Budget:
     def _save(self, held: Reservation, owner: str) -> None:
         held.saved = held.estimate()
         row = {"owner": owner, "role": held.role, "model": held.model.label, "path": held.path, "worst": held.worst}
-        self._journal.put(_RESERVED, held.id, row | {"usage": asdict(held.saved), "cost": held.cost(held.saved)})
+        self._journal.put(_RESERVED, held.id, row | {"usage": vars(held.saved), "cost": held.cost(held.saved)})
 
     def save_estimates(self) -> None:
         """Bring the journal's estimates up to date with the replies in flight."""
@@ -206,9 +206,7 @@ class Budget:
     def _charge(self, role: str, model: str, path: str, usage: Usage, cost: float | None, sign: int = 1) -> None:
         add_spending(self._journal, role, usage, cost, sign)
         tokens = sign * (usage.input_tokens + usage.output_tokens)
-        self._journal.emit(
-            "call", path, role=role, model=model, cost=sign * (cost or 0), tokens=tokens, **asdict(usage)
-        )
+        self._journal.emit("call", path, role=role, model=model, cost=sign * (cost or 0), tokens=tokens, **vars(usage))
 
     def _charge_the_dead(self) -> bool:
         """Charge by estimate what killed processes had in flight. Says whether there was any."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from porism.llm.journal import Journal
@@ -59,7 +59,7 @@ def load_message(journal: Journal, address: str) -> Message:
 def update_conversation(journal: Journal, path: str, role: str, **changes: Any) -> None:
     with journal.transaction():
         known = find_conversation(journal, path) or Conversation(path, role)
-        journal.put(_CONVERSATION, path, asdict(replace(known, role=role, **changes)))
+        journal.put(_CONVERSATION, path, vars(known) | {"role": role} | changes)
 
 
 class Turn:
@@ -95,7 +95,7 @@ class Turn:
         with self._journal.transaction():
             known = find_conversation(self._journal, self._blank.path) or self._blank
             known = replace(known, model=self._model, steps=known.steps + steps, cost=known.cost + cost)
-            self._journal.put(_CONVERSATION, known.path, asdict(known))
+            self._journal.put(_CONVERSATION, known.path, vars(known))
         return known
 
 
