@@ -14,9 +14,11 @@ Places = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 # BM25F: what a word counts for in each role, and how much a long text dilutes it.
-_ROLE_WEIGHTS = np.array([2.0, 1.0, 0.5, 0.2, 0.15])
+_ROLE_WEIGHTS = np.array([1.0, 1.0, 0.5, 0.2, 0.15])
 _DILUTION = np.array([0.6, 0.75, 0.75, 0.75, 0.5])
 _PASSAGE_WEIGHTS = np.array([1.0, 1.0, 0.8, 0.4, 0.2])
+# A note with more links than this lists others, and does not build on them.
+_TABLE_OF_CONTENTS = 25
 
 
 class Corpus:
@@ -38,15 +40,32 @@ class Corpus:
         self.weight: Floats = np.array([entry.weight for entry in entries])
         self.problems = {entry.path: entry.problem for entry in entries if entry.problem}
         self._weigh(shapes["length"].astype(np.float64))
-        cited = np.sort(np.frombuffer(b"".join([entry.cites for entry in entries]), "<u4"))
-        names = np.array([entry.name for entry in entries], dtype=np.uint32)
-        self.citations: Places = np.searchsorted(cited, names, "right") - np.searchsorted(cited, names)
+        self._connect()
+
+    def _connect(self) -> None:
+        """Links by name alone: near enough for ranking, and far quicker than resolving each."""
+        counts = np.array([len(entry.cites) // 4 for entry in self.entries], dtype=np.int64)
+        cited = np.frombuffer(b"".join([entry.cites for entry in self.entries]), "<u4")
+        names, self._name = np.unique(np.array([entry.name for entry in self.entries], np.uint32), return_inverse=True)
+        sources, targets = np.repeat(np.arange(self.size), counts), np.searchsorted(names, cited)
+        real = (names.take(targets, mode="clip") == cited) & (counts[sources] <= _TABLE_OF_CONTENTS)
+        self._sources, self._targets = sources[real], targets[real]
+
+    def cited_by(self, scores: Floats) -> Floats:
+        """For each note, the highest score among the notes that link to it."""
+        highest = np.zeros(self.size)
+        np.maximum.at(highest, self._targets, (scores * self.shown)[self._sources])
+        return highest[self._name]
 
     def _weigh(self, length: Floats) -> None:
         fields = self.note * len(Role) + self.role
         sizes = np.bincount(fields, length, self.size * len(Role)).reshape(-1, len(Role))
         usual = (sizes.sum(axis=0) + 1) / ((sizes > 0).sum(axis=0) + 1e-9)
         self.in_note: Floats = (_ROLE_WEIGHTS / (1 - _DILUTION + _DILUTION * sizes / usual)).ravel()[fields]
+        self.title_share: Floats = (self.role == Role.TITLE) / np.maximum(length, 1)
+        # From 1 for a statement of a few words to 0 for a long one. A short one says more by matching.
+        stated = np.where(sizes[:, Role.STATEMENT] > 0, sizes[:, Role.STATEMENT], usual[Role.STATEMENT])
+        self.brevity: Floats = np.clip(0.5 - np.log(stated / usual[Role.STATEMENT]) / 2, 0, 1)
         self.in_passage: Floats = _PASSAGE_WEIGHTS[self.role] / (0.4 + 0.6 * length / (_mean(length) + 1))
 
     def lookup(self, db: sqlite3.Connection, term: str) -> tuple[Places, Floats]:

@@ -1,7 +1,58 @@
-"""Judges whether the vault has an answer at all."""
+"""Judges whether the vault has an answer at all.
 
+A description seldom uses the words of the note it means, so low coverage alone says little. What gives a foreign
+question away is a rare term of art that none of the best notes has.
+"""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from porism.memory.recall import words
+from porism.memory.recall.corpus import Mask
+from porism.memory.recall.evidence import rarity
+from porism.memory.recall.query import PARTICLES, Query
+from porism.memory.recall.ranking import Ranking
 from porism.memory.recall.search import Search
+
+_LOOKED_AT = 5
+# In a handful of notes no word is common, however many of them have it.
+_SMALLEST_VAULT = 200
+_EVERYDAY_WEIGHT = 0.2
+_SAME_FORMULA, _NEAR_FORMULA = 0.7, 0.5
+# The support needed, fitted to labelled queries. Chinese needs less: a rewording keeps fewer pairs of characters.
+_ENOUGH, _ENOUGH_CHINESE, _ENOUGH_WITH_VECTORS, _PLENTY = 0.56, 0.42, 1.17, 0.8
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    text = files(__package__).joinpath("everyday.txt").read_text(encoding="utf-8")
+    return frozenset(map(words.stem, text.partition("\n")[2].split())) | PARTICLES
 
 
 def is_weak(search: Search) -> bool:
-    return not search.hits or (search.query is not None and max(hit.coverage for hit in search.hits[:3]) < 0.4)
+    query, ranking = search.query, search.ranking
+    if not search.hits or not query or not ranking:
+        return not search.hits
+    best = [hit.place for hit in search.hits[:_LOOKED_AT]]
+    likeness = ranking.formulas[best].max()
+    if query.formula_share >= 0.3 and likeness >= _SAME_FORMULA:
+        return False
+    everyday = np.array([unit.term in _everyday() for unit in query.units], dtype=bool)
+    if query.patterns and everyday.all():
+        return bool(likeness < _NEAR_FORMULA)
+    if not query.units:
+        return not ranking.words.notes[best].any()
+    covered = _covered(query, ranking, best, everyday)
+    if ranking.cosines is not None and covered < _PLENTY:
+        return bool(covered + 0.45 * everyday.mean() + 1.2 * ranking.cosines[best].max() < _ENOUGH_WITH_VECTORS)
+    return bool(covered + 0.25 * everyday.mean() < _ENOUGH + query.dense_share * (_ENOUGH_CHINESE - _ENOUGH))
+
+
+def _covered(query: Query, ranking: Ranking, best: list[int], everyday: Mask) -> float:
+    """The largest share of the query that one of the best notes has, rare terms of art counting most."""
+    notes = max(len(ranking.scores), _SMALLEST_VAULT)
+    rare = np.array([rarity(ranking.words.holders[unit.term], notes) for unit in query.units]) / rarity(0, notes)
+    weights = np.where(everyday, _EVERYDAY_WEIGHT, 1) * (rare + 0.2)
+    return float((weights @ ranking.words.has[:, best]).max() / weights.sum())

@@ -16,7 +16,7 @@ _MAX_FORMULA_TERMS = 40
 _WHOLE_FORMULA = 4.0
 
 
-def _rarity(holders: int, total: int) -> float:
+def rarity(holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
@@ -25,44 +25,55 @@ class WordEvidence:
     notes: Floats
     """BM25F, as a share of what a note with every term would get."""
     passages: Floats
-    holders: dict[str, Places]
-    """The passages that have each term."""
+    """The same for each passage."""
+    held: Floats
+    """For each passage, the share of the query's own terms that it has, the rare ones counting most."""
+    titled: Floats
+    """For each passage that is a title or alias, how nearly it is the query."""
+    has: Mask
+    """For each unit of the query, the notes that have it, as written or through a synonym."""
+    holders: dict[str, int]
+    """The number of notes with each term."""
     rarity: dict[str, float]
 
 
 def weigh_words(db: sqlite3.Connection, corpus: Corpus, query: Query) -> WordEvidence:
-    found = WordEvidence(np.zeros(corpus.size), np.zeros(len(corpus.note)), {}, {})
-    possible = 1e-9
-    for term, asked in sorted(query.terms.items(), key=lambda item: bool(item[1].stands_for)):
+    passages, held, shared = np.zeros((3, len(corpus.note)))
+    has = np.zeros((len(query.units), corpus.size), dtype=bool)
+    found = WordEvidence(np.zeros(corpus.size), passages, held, shared, has, {}, {})
+    possible, whole, own_terms = 1e-9, 1e-9, 0
+    for term, asked in sorted(query.terms.items(), key=lambda item: item[1].synonym):
         places, counts = corpus.lookup(db, term)
-        in_notes = np.bincount(corpus.note[places], counts * corpus.in_note[places]) if len(places) else counts
-        notes = np.flatnonzero(in_notes)
-        found.holders[term], found.rarity[term] = places, _rarity(len(notes), corpus.size)
-        rarity = found.rarity[term]
-        if asked.stands_for:
-            rarity = min(rarity, sum(found.rarity.get(query.units[unit].term, rarity) for unit in asked.stands_for))
-        elif len(notes):
-            possible += asked.weight * rarity
-        in_notes, in_passages = in_notes[notes], counts * corpus.in_passage[places]
-        found.notes[notes] += asked.weight * rarity * in_notes / (in_notes + _SATURATION)
-        found.passages[places] += asked.weight * rarity * in_passages / (in_passages + _SATURATION)
+        notes, in_notes = _by_note(corpus.note[places], counts * corpus.in_note[places])
+        found.holders[term] = len(notes)
+        worth = found.rarity[term] = rarity(len(notes), corpus.size)
+        if asked.synonym:
+            worth = min(worth, sum(found.rarity[query.units[unit].term] for unit in asked.covers) or worth)
+        else:
+            possible += asked.weight * worth * bool(len(notes))
+            whole += asked.weight * worth
+            own_terms += 1
+            held[places] += asked.weight * worth
+            shared[places] += 1
+        in_passages = counts * corpus.in_passage[places]
+        found.notes[notes] += asked.weight * worth * in_notes / (in_notes + _SATURATION)
+        passages[places] += asked.weight * worth * in_passages / (in_passages + _SATURATION)
+        for unit in asked.covers:
+            has[unit][notes] = True
     possible = max(possible, found.notes.max(initial=0))
     found.notes /= possible
-    found.passages /= possible
+    passages /= possible
+    held /= whole
+    found.titled = np.minimum(shared * corpus.title_share, 1) * shared / max(own_terms, 1)
     return found
 
 
-def covered(corpus: Corpus, query: Query, words: WordEvidence, notes: Places) -> Mask:
-    """For each of `notes`, which units of the query it has, as written or through a synonym."""
-    rank = np.full(corpus.size, len(notes))
-    rank[notes] = np.arange(len(notes))
-    has = np.zeros((len(query.units), len(notes) + 1), dtype=bool)
-    for term, asked in query.terms.items():
-        if asked.covers:
-            holders = rank[corpus.note[words.holders[term]]]
-            for unit in asked.covers:
-                has[unit, holders] = True
-    return has[:, :-1].T
+def _by_note(notes: Places, values: Floats) -> tuple[Places, Floats]:
+    """Each note once, with the sum of its values. The postings of a note stand together."""
+    if not len(notes):
+        return notes, values
+    starts = np.flatnonzero(np.concatenate(([True], notes[1:] != notes[:-1])))
+    return notes[starts], np.add.reduceat(values, starts)
 
 
 def weigh_formulas(db: sqlite3.Connection, corpus: Corpus, query: Query, allowed: Mask) -> Floats:
@@ -74,7 +85,7 @@ def weigh_formulas(db: sqlite3.Connection, corpus: Corpus, query: Query, allowed
         hints = np.zeros(len(corpus.note))
         for term in _telling_terms(readings, math.ceil(_MAX_FORMULA_TERMS * share)):
             places, _ = corpus.lookup(db, term)
-            hints[places] += _rarity(len(places), len(hints)) * (_WHOLE_FORMULA if term[0] in "=~" else 1)
+            hints[places] += rarity(len(places), len(hints)) * (_WHOLE_FORMULA if term[0] in "=~" else 1)
         for place in top(hints * allowed[corpus.note], math.ceil(_FORMULA_CANDIDATES * share)).tolist():
             written = list(corpus.passage(db, place).formulas)
             scores[place] += share * max(pattern.locate(written)[0] for pattern in readings)

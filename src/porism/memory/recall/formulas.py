@@ -22,7 +22,10 @@ _TO_SHAPE = dict.fromkeys(map(ord, _VARIABLES), "v")
 # Brackets and multiplication signs come and go with the spelling: \frac{a \cdot b}{c} is (ab)/c.
 _OPTIONAL = re.compile(r"[()\[\]·]|(?<![_^])\*")
 
-_SIGN = re.compile(rf"[=<>^{SCRIPT_CHARACTERS}×÷±\u2190-\u22ff\u27f0-\u27ff\u2a00-\u2aff]|\\[A-Za-z]{{2}}|\w_[\w{{]")
+_SIGN = re.compile(
+    rf"[=<>^\\_{SCRIPT_CHARACTERS}×÷±\u2190-\u22ff\u27f0-\u27ff\u2a00-\u2aff]"
+    r"(?:(?<![\\_])|(?<=\\)[A-Za-z]{2}|(?<=\w_)[\w{])"
+)
 _WEAK_SIGN = re.compile(r"[+*/|!]|\w\(|\s-\s")
 _CHUNK = re.compile(rf"\\(?:text\w*|mbox)\s*\{{[^{{}}]*\}}|[^\s{DENSE}，。；：、？]+|[{DENSE}，。；：、？]+|\n")
 _PROSE = re.compile(r"""[("'*_]*((?:[^\W\d_]|['’-])+)[)"'*_.,;:?!]*""")
@@ -110,9 +113,13 @@ class Pattern:
         return max(0.0, 0.62 + 0.08 * kept + 0.02 * whole - 0.25 * clashes / distinct)
 
 
+def has_sign(prose: str) -> bool:
+    return bool(_SIGN.search(prose))
+
+
 def undelimited(prose: str, *, eager: bool = False) -> Iterator[tuple[int, int]]:
     """Where `prose` has formulas typed without dollar signs. `eager` takes `a+b` and `f(x)` too, as a query needs."""
-    if not eager and not _SIGN.search(prose):
+    if not eager and not has_sign(prose):
         return
     start = end = 0
     for chunk in _CHUNK.finditer(prose + "\n"):
@@ -120,7 +127,7 @@ def undelimited(prose: str, *, eager: bool = False) -> Iterator[tuple[int, int]]
             start, end = start if end > start else chunk.start(), chunk.end()
             continue
         run = prose[start:end]
-        if _SIGN.search(run) or (eager and _WEAK_SIGN.search(run)):
+        if has_sign(run) or (eager and _WEAK_SIGN.search(run)):
             yield start, end
         start = end
 

@@ -49,14 +49,21 @@ _STATEMENT = re.compile(
 )
 _PROPERTY = re.compile(r"[ \t>*-]*+[^\W\d][\w *]{0,24}+(?:::?|：)(.*)")
 _NO_PROSE = re.compile(r"\[\[.*?\]\]|#[\w/-]+|_[^_]{1,20}_|[\d\W]+?")
-_MARKUP = re.compile(
-    r"</?(?:div|span|br|img|p|a|b|i|u|em|font|center|sup|sub|mark|details|summary|table|t[rdh]|iframe)\b[^<>\n]{0,400}>"
-    r"|;base64,[\w+/=]+|(?<=\])\([^()\s]*[./][^()\s]*\)|(?<!\S)\^[\w-]+$|^[ \t>]*(?:```|~~~).*",
-    re.MULTILINE,
-)
+# Each with a text that it cannot match without, which spares most passages the search.
+_MARKUP = {
+    "<": re.compile(
+        r"</?(?:div|span|br|img|p|a|b|i|u|em|font|center|sup|sub|mark|details|summary|table|t[rdh]|iframe)"
+        r"(?:\s+[\w-]+=[^<>\n]*+)?\s*/?>"
+    ),
+    ";base64,": re.compile(r";base64,[\w+/=]+"),
+    "](": re.compile(r"(?<=\])\((?=[^()\s]*[./])[^()\s]*+\)"),
+    " ^": re.compile(r" \^[\w-]+$", re.MULTILINE),
+    "```": re.compile(r"^[ \t>]*+```.*", re.MULTILINE),
+    "~~~": re.compile(r"^[ \t>]*+~~~.*", re.MULTILINE),
+}
 # The title of a block stays in its text: it may be the whole statement.
 _OPENING = re.compile(r">[ \t>]*\[![^\]]*\][+-]?|.*\n(?:[ \t>]*(?:collapse|icon|color):.*\n)*(?:[ \t>]*title:)?")
-_EMPHASIS = re.compile(r"[*_#>`\s]+")
+_EMPHASIS = str.maketrans("*_#`", "    ")
 _DRAWING = re.compile(r"^#{1,2} (?:Drawing|Embedded [Ff]iles|Element Links)\s*$", re.MULTILINE)
 _DRAWING_NOTICE = re.compile(r"^(?:==⚠.*|#{1,2} (?:Excalidraw Data|Text Elements)[ \t]*)$", re.MULTILINE)
 _VISIBLE = re.compile(r"[^\n]")
@@ -77,15 +84,16 @@ def visible(text: str, *, drawing: bool = False) -> str:
 
 def read_passage(role: Role, text: str, macros: Macros | None) -> Passage:
     """A passage from a text that stands alone, such as a title."""
-    return _worded(Passage(role, text), [(span.start, span.end, span.tex) for span in scan.math_spans(text)], macros)
+    spans = scan.math_spans(text) if "$" in text or "\\" in text else []
+    return _worded(Passage(role, text), [(span.start, span.end, span.tex) for span in spans], macros)
 
 
-def cut(text: str, macros: Macros | None) -> Iterator[Passage]:
+def cut(text: str, headings: list[scan.Heading], macros: Macros | None) -> Iterator[Passage]:
     """The passages of the body of a note."""
     maths = [(r.start, r.end, r.content) for r in regions(text) if r.kind in ("inline", "display")]
     starts = [start for start, _, _ in maths]
     lines, first = scan.LineCounter(text), True
-    for start, end, role, heading in _joined(text, _pieces(text, maths, starts)):
+    for start, end, role, heading in _joined(text, _pieces(text, headings, maths, starts)):
         inside = maths[bisect_left(starts, start) : bisect_left(starts, end)]
         passage = Passage(role, text[start:end].rstrip(), lines.at(start), heading)
         _worded(passage, [(a - start, b - start, tex) for a, b, tex in inside], macros)
@@ -101,9 +109,9 @@ _Maths = list[tuple[int, int, str]]
 _Piece = tuple[int, int, Role, str]
 
 
-def _sections(text: str) -> Iterator[_Piece]:
+def _sections(text: str, headings: list[scan.Heading]) -> Iterator[_Piece]:
     """The stretches between headings and the edges of callouts. Those lines belong to no stretch."""
-    edges: list[tuple[int, int, str, str]] = [(h.start, h.end, "heading", h.title) for h in scan.headings(text)]
+    edges: list[tuple[int, int, str, str]] = [(h.start, h.end, "heading", h.title) for h in headings]
     for block in scan.blocks(text):
         label = block.title or block.kind.capitalize()
         opening = _OPENING.match(text, block.start, block.end)
@@ -127,12 +135,12 @@ def _sections(text: str) -> Iterator[_Piece]:
     yield position, len(text), role, heading
 
 
-def _pieces(text: str, maths: _Maths, starts: list[int]) -> Iterator[_Piece]:
+def _pieces(text: str, headings: list[scan.Heading], maths: _Maths, starts: list[int]) -> Iterator[_Piece]:
     def outside_maths(offset: int) -> int:
         before = bisect_right(starts, offset - 1) - 1
         return max(offset, maths[before][1]) if before >= 0 else offset
 
-    for start, end, role, heading in _sections(text):
+    for start, end, role, heading in _sections(text, headings):
         breaks = [m.end() for m in _PARAGRAPH.finditer(text, start, end) if outside_maths(m.end()) == m.end()]
         for left, right in pairwise([start, *breaks, end]):
             if _PROOF.match(text, left, right):
@@ -160,7 +168,7 @@ def _joined(text: str, pieces: Iterator[_Piece]) -> Iterator[_Piece]:
     for start, end, role, heading in pieces:
         if held and held[1:] == (start, role, heading) and held[1] - held[0] < ENOUGH and end - held[0] <= TOO_LONG:
             held = (held[0], end, role, heading)
-        elif content := _MARKUP.sub("", text[start:end]).strip() and text[start:end].lstrip():
+        elif content := without_markup(text[start:end]).strip() and text[start:end].lstrip():
             if held:
                 yield held
             held = (end - len(content), end, role, heading)
@@ -177,25 +185,32 @@ def _worded(passage: Passage, maths: _Maths, macros: Macros | None) -> Passage:
     text, position = passage.text, 0
     prose: list[str] = []
     gist: list[str] = []
+    meant = passage.role not in (Role.PROOF, Role.PROPERTIES)
+    edges = [0, *(edge for start, end, _ in maths for edge in (start, end)), len(text)]
+    typed = formulas.has_sign("\n".join([text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]))
     for start, end, tex in [*maths, (len(text), len(text), "")]:
         plain = text[position:start]
-        if len(plain) >= formulas.SHORTEST:
+        if typed and len(plain) >= formulas.SHORTEST:
             for left, right in formulas.undelimited(plain):
                 passage.formulas.setdefault(formulas.code(symbols(plain[left:right], macros)), position + left)
         found = symbols(tex, macros)
         if len(found) >= formulas.SHORTEST:
             passage.formulas.setdefault(formulas.code(found), start)
         prose += (plain, f" {speech.named(found)} ")
-        gist += (plain, speech.spoken(found))
+        if meant:
+            gist += (plain, speech.spoken(found))
         position = end
     passage.prose = _plain("".join(prose))
-    passage.gist = _EMPHASIS.sub(" ", _plain("".join(gist[:200]))).strip()[: 2 * ENOUGH]
+    passage.gist = " ".join(_plain("".join(gist)).replace("\n>", " ").translate(_EMPHASIS).split())[: 2 * ENOUGH]
     return passage
 
 
 def without_markup(text: str) -> str:
     """`text` without HTML tags, fence lines, block ids and the addresses of links."""
-    return _MARKUP.sub(" ", text)
+    for sign, markup in _MARKUP.items():
+        if sign in text:
+            text = markup.sub(" ", text)
+    return text
 
 
 def _plain(text: str) -> str:

@@ -11,6 +11,7 @@ from porism.memory.recall import formulas, speech, words
 from porism.memory.recall.notation import symbols
 
 MAX_UNITS = 80
+PARTICLES = frozenset("的了是在与和或及为把被么怎吗呢这那其则若就都也之我你它个些哪什如何")
 _MAX_FORMULAS = 4
 _LONGEST_FORMULA = 120
 _LONGEST_PHRASE = 5
@@ -31,8 +32,8 @@ class Term:
     weight: float
     covers: set[int] = field(default_factory=set)
     """The units that a note with this term has."""
-    stands_for: set[int] = field(default_factory=set)
-    """For a synonym, the units it replaces. It never counts for more than they do."""
+    synonym: bool = False
+    """It is not in the query, and never counts for more than the units it covers."""
 
 
 @dataclass
@@ -54,10 +55,9 @@ class Query:
         return bool(self.units) and self.dense_share < 0.5
 
     def add(self, term: str, weight: float, covers: set[int] | None = None, *, synonym: bool = False) -> None:
-        known = self.terms.setdefault(term, Term(0.0))
+        known = self.terms.setdefault(term, Term(0.0, synonym=synonym))
         known.covers |= covers or set()
-        if weight > known.weight:
-            known.weight, known.stands_for = weight, (covers or set()) if synonym else set()
+        known.weight = max(known.weight, weight)
 
 
 def parse(text: str, macros: Macros | None) -> Query:
@@ -111,12 +111,14 @@ def _add_words(query: Query, prose: str) -> None:
                 break
             query.units.append(unit)
             if dense:
-                query.add(part, _CHARACTER, {place} if len(word) == 1 else None)
+                query.add(part, _CHARACTER, {place})
             else:
                 query.add(unit.term, 1.0, {place})
                 query.add(words.form(part), _FORM)
             if previous is not None:
-                query.add(query.units[previous].term + unit.term, 1.0 if dense else _PAIR, {previous, place})
+                pair = query.units[previous].term + unit.term
+                # A pair with a particle in it is seldom a word, and would count as a rare one.
+                query.add(pair, 1.0 if dense and PARTICLES.isdisjoint(pair) else _PAIR, {previous, place})
             previous = place
     _add_synonyms(query, prose)
 
@@ -147,10 +149,14 @@ def _phrase_terms(phrase: str) -> list[str]:
 
 def _add_synonyms(query: Query, prose: str) -> None:
     tokens = _tokens(prose)[: 2 * MAX_UNITS]
+    reach = 0
     for start in range(len(tokens)):
         for size in range(min(_LONGEST_PHRASE, len(tokens) - start), 0, -1):
             phrase = tokens[start : start + size]
+            if phrase not in _thesaurus() or start + size <= reach:
+                continue
+            reach = start + size
             covers = {place for place, unit in enumerate(query.units) if unit.term in phrase}
-            for terms in _thesaurus().get(phrase, []):
+            for terms in _thesaurus()[phrase]:
                 for term in terms:
                     query.add(term, _SYNONYM / len(terms), covers, synonym=True)

@@ -10,6 +10,33 @@ from porism.memory.recall.corpus import Corpus, Floats, Mask
 from porism.memory.recall.evidence import WordEvidence
 from porism.memory.recall.query import Query
 
+# Below these, a cosine or a formula's likeness is chance.
+_RELATED = 0.3
+_ALIKE = 0.25
+_CHANCE_COSINE = 0.1
+
+
+@dataclass(frozen=True)
+class _Weights:
+    """Fitted to labelled queries on two vaults, then rounded."""
+
+    words: float
+    passage: float
+    coverage: float
+    title: float
+    quotation: float
+    brevity: float
+    cited: float
+    meaning: float = 0
+    cited_meaning: float = 0
+
+
+_WITHOUT_VECTORS = _Weights(words=0.4, passage=0.12, coverage=0.25, title=0.25, quotation=0.2, brevity=0.06, cited=0.1)
+_WITH_VECTORS = _Weights(
+    words=0.12, passage=0.02, coverage=0.17, title=0.12, quotation=0.3, brevity=0.04, cited=0.04, meaning=0.4,
+    cited_meaning=0.27,
+)  # fmt: skip
+
 
 @dataclass
 class Ranking:
@@ -18,21 +45,46 @@ class Ranking:
     passages: Floats
     """For choosing among the passages of one note."""
     words: WordEvidence
+    coverage: Floats
     formulas: Floats
     cosines: Floats | None
 
 
 def rank(db: sqlite3.Connection, corpus: Corpus, query: Query, allowed: Mask, cosines: Floats | None) -> Ranking:
+    """`cosines` are those of the passages, if there are vectors."""
     words = evidence.weigh_words(db, corpus, query)
     likeness = evidence.weigh_formulas(db, corpus, query, allowed)
-    formulas = corpus.best(likeness)
-    prose = 0.7 * words.notes + 0.3 * corpus.best(words.passages)
-    passages = words.passages
+    formulas, passages = corpus.best(likeness), words.passages + 0.5 * words.held**2
+    coverage = words.has.sum(axis=0) / max(len(query.units), 1)
+    matched = (formulas >= _ALIKE) | ((words.notes > 0) & (bool(query.units) or not query.patterns))
+    weights = _WITHOUT_VECTORS if cosines is None else _WITH_VECTORS
+    prose = (
+        weights.words * words.notes
+        + weights.passage * corpus.best(words.passages)
+        + weights.coverage * coverage
+        + weights.title * corpus.best(words.titled)
+        + weights.quotation * _quotation(corpus, words)
+        # What a matching note cites is often what was meant: the definition it uses, the lemma it follows from.
+        + weights.cited * np.minimum(corpus.cited_by(words.notes), 3 * words.notes)
+    )
     if cosines is not None:
-        cosines = np.nan_to_num(cosines)
-        passages = passages + cosines
+        # A passage that is waiting for its vector is taken to mean what its words say.
+        cosines = np.where(np.isnan(cosines), 0.2 + 0.6 * words.held, cosines)
+        passages = passages + 0.5 * cosines
         cosines = corpus.best(cosines)
-        prose = 0.5 * prose + 0.5 * cosines
-    share = query.formula_share
-    scores = (share * formulas + (1 - share) * prose) * corpus.weight * allowed
-    return Ranking(scores, share * likeness + (1 - share) * passages, words, formulas, cosines)
+        meant = np.maximum(cosines - _CHANCE_COSINE, 0)
+        cited = np.clip(corpus.cited_by(meant), meant, 2 * meant)
+        prose += weights.meaning * meant + weights.cited_meaning * cited
+        matched |= cosines >= _RELATED
+    prose *= 1 + 2 * weights.brevity * corpus.brevity
+    # In a long statement the formulas are incidental; beside a word or two they are the question.
+    share = min(query.formula_share**1.5, 0.98)
+    scores = (share * formulas + (1 - share) * prose) * corpus.weight * (allowed & matched)
+    coverage = (1 - query.formula_share) * coverage + query.formula_share * formulas
+    return Ranking(scores, share * likeness + (1 - share) * passages, words, coverage, formulas, cosines)
+
+
+def _quotation(corpus: Corpus, words: WordEvidence) -> Floats:
+    """Near 1 for the only note that has the query word for word, as with a name, an id or a copied sentence."""
+    quoted = corpus.best(words.held) ** 6
+    return np.asarray(quoted / max(1.0, float(quoted.sum())))

@@ -61,7 +61,9 @@ def read_note(path: str, text: str, macros: Macros | None) -> Reading:
     if kind.endswith("-index"):
         reading.passages = _index_rows(text, macros)
     else:
-        reading.passages = [*_front_passages(card, reading, text, macros), *passages.cut(text, macros)]
+        headings = scan.headings(text)
+        body = [*passages.cut(text, headings, macros), *_bare_headings(text, headings, reading.title, macros)]
+        reading.passages = [*_front_passages(card, reading, macros), *body]
     _add_title_to_gists(reading.passages)
     return reading
 
@@ -97,11 +99,11 @@ def _index_rows(text: str, macros: Macros | None) -> list[Passage]:
     return found
 
 
-def _front_passages(card: Card, reading: Reading, text: str, macros: Macros | None) -> list[Passage]:
+def _front_passages(card: Card, reading: Reading, macros: Macros | None) -> list[Passage]:
     names = [reading.title, *reading.aliases]
     if not set(words.split(card.stem)) <= set(words.split(reading.title)):
         names.append(card.stem)
-    found = [passages.read_passage(Role.TITLE, "; ".join(names), macros)]
+    found = [passages.read_passage(Role.TITLE, name, macros) for name in names]
     if card.layer or card.hook:
         hook = "; ".join(filter(None, [*map(card.text, _CARD_FIELDS), *card.moves]))
         found.append(passages.read_passage(Role.STATEMENT, hook, macros))
@@ -110,19 +112,25 @@ def _front_passages(card: Card, reading: Reading, text: str, macros: Macros | No
         rest = [as_text(value) for key, value in card.fields.items() if key not in ("title", "aliases", "tags")]
         rest.append(card.path.rpartition("/")[0])
     found.append(passages.read_passage(Role.PROPERTIES, "; ".join(filter(None, [*reading.tags, *rest])), macros))
-    # A heading with nothing under it is in no passage of the body.
-    titles = scan.headings(text)
-    for heading, following in zip(titles, [*titles[1:], None], strict=False):
-        if heading.title != reading.title and not text[heading.end : following.start if following else None].strip():
+    return [passage for passage in found if passage.text]
+
+
+def _bare_headings(text: str, headings: list[scan.Heading], title: str, macros: Macros | None) -> list[Passage]:
+    """The headings that no passage stands for: those with nothing under them, and those that hold a formula."""
+    found = []
+    for heading, following in zip(headings, [*headings[1:], None], strict=False):
+        empty = not text[heading.end : following.start if following else None].strip()
+        if heading.title != title and (empty or "$" in heading.title):
             found.append(passages.read_passage(Role.BODY, heading.title, macros))
             found[-1].line, found[-1].heading = heading.line, heading.title[:200]
-    return [passage for passage in found if passage.text]
+    return found
 
 
 def _add_title_to_gists(found: list[Passage]) -> None:
     title = found[0].gist if found and found[0].role == Role.TITLE else ""
-    wanted = [passage for passage in found if passage.role not in (Role.PROPERTIES, Role.PROOF)][:MAX_VECTORS]
-    chosen = set(map(id, wanted))
+    # A title alone is nearest to the descriptions that use its words, which are those of other notes.
+    wanted = [passage for passage in found if passage.role in (Role.STATEMENT, Role.BODY)][:MAX_VECTORS]
+    chosen = set(map(id, wanted or found[:1]))
     for passage in found:
         if id(passage) not in chosen:
             passage.gist = ""

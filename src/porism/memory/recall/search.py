@@ -10,7 +10,7 @@ import numpy as np
 
 from porism.memory import boundary
 from porism.memory.cards import LEVELS
-from porism.memory.recall import evidence, snippets, store
+from porism.memory.recall import snippets, store
 from porism.memory.recall.catalog import Entry
 from porism.memory.recall.corpus import Corpus, Mask, top
 from porism.memory.recall.passages import Role
@@ -20,7 +20,7 @@ from porism.memory.recall.results import Excluded, Match, Strategy
 from porism.memory.recall.store import fold_path
 
 # Notes that score less than this share of the best are noise.
-_FLOOR = 0.25
+_FLOOR = 0.15
 # A card's record can move it past its neighbours, so more notes than were asked for are looked at.
 _SPARE = 30
 _TRUST = dict(zip(LEVELS, (0.5, 0.75, 1.0), strict=True))
@@ -66,11 +66,8 @@ class Search:
         """Keep the best notes, apart from cards whose boundary rules this query out."""
         self.query, self.ranking = query, ranking
         places = top(ranking.scores, limit + _SPARE)
-        has = evidence.covered(self.corpus, query, ranking.words, places)
-        of_words = has.mean(axis=1) if query.units else np.zeros(len(places))
-        coverage = (1 - query.formula_share) * of_words + query.formula_share * ranking.formulas[places]
         found = [self._hit(place) for place in places.tolist()]
-        for hit, covered in zip(found, coverage.tolist(), strict=True):
+        for hit, covered in zip(found, ranking.coverage[places].tolist(), strict=True):
             hit.score, hit.coverage = float(ranking.scores[hit.place]) * _standing(hit.facts), covered
         found.sort(key=lambda hit: (-hit.score, hit.entry.path))
         for hit in found:

@@ -16,9 +16,24 @@ _SAID = {
     "trdeg": "transcendence degree", "ann": "annihilator", "ass": "associated", "var": "variance", "ord": "order",
     "cov": "covariance", "exp": "exponential", "log": "logarithm", "ln": "logarithm", "sin": "sine", "cos": "cosine",
 }  # fmt: skip
-_RELATIONS = {"=": "=", "<": "<", ">": ">", "≤": "<=", "≥": ">=", "→": "to", "↦": "to", "∈": "in", "+": "+"}
+_RELATIONS = {
+    "=": "=",
+    "<": "<",
+    ">": ">",
+    "≤": "≤",
+    "≥": "≥",
+    "∧": "and",
+    "∨": "or",
+    "∖": "minus",
+    "-": "-",
+    "/": "/",
+    "→": "to",
+    "↦": "to",
+    "∈": "in",
+    "+": "+",
+}
 _UNSAID = {"xymatrix", "ar", "rr", "ll", "dd", "uu", "rd", "ru", "ld", "lu"}
-_LONGEST = 24
+_LONGEST = 60
 
 
 def _read_aloud(symbols: tuple[str, ...]) -> tuple[str, ...]:
@@ -44,6 +59,8 @@ def spoken(symbols: tuple[str, ...]) -> str:
     for symbol in _read_aloud(symbols):
         if symbol == NOT:
             parts.insert(-1, " not ")
+        elif symbol in "()^,":
+            parts.append(symbol)
         elif len(symbol) > 1 or symbol in _SAID or symbol in _RELATIONS:
             parts.append(f" {_SAID.get(symbol) or _RELATIONS.get(symbol, symbol)} ")
         else:

@@ -28,6 +28,9 @@ _TRUST_WATCHER = 60
 _SETTLING_NS = 2_500_000_000
 _UNSETTLED = "?"
 _BATCH_POSTINGS = 1_000_000
+_KEPT_CHARACTERS = 20_000_000
+# A file's text, its digest, and what is wrong with it.
+_Text = tuple[str, str, str]
 _DEFINES = re.compile(r"\\(?:(?:re)?newcommand|DeclareMathOperator|def(?![a-zA-Z]))")
 
 
@@ -41,6 +44,7 @@ class Sync:
         """The number of notes that the last run read or dropped."""
         self._watcher: watch.Watcher | None = None
         self._scanned = 0.0
+        self._started = 0
         self._revision = -1
         self._in_notes: dict[str, str] = {}
         self._doubtful: set[str] = set()
@@ -60,6 +64,7 @@ class Sync:
             raise
 
     def _run(self, db: sqlite3.Connection, progress: Progress | None) -> int:
+        self._started = time.time_ns()
         self.catalog.follow(db)
         known, touched = self.catalog.by_path, self._touched()
         stamps = self.scan.stamps
@@ -69,7 +74,7 @@ class Sync:
         candidates = stamps.keys() | known.keys() if touched is None else touched | self._doubtful
         gone = [path for path in candidates if path in known and path not in stamps]
         stale = [p for p in candidates if p in stamps and (p not in known or known[p].stamp != stamps[p])]
-        self._read_macros(stale, gone)
+        texts = self._read_macros(stale, gone)
         if get_meta(db, "macros") != self.macros.fingerprint:
             for entry in known.values():
                 store.remove(db, entry.id)
@@ -78,7 +83,7 @@ class Sync:
             gone, stale = [], list(stamps)
         for path in gone:
             store.remove(db, known[path].id)
-        changed = len(gone) + self._index(db, sorted(stale), progress)
+        changed = len(gone) + self._index(db, sorted(stale), texts, progress)
         if db.total_changes:
             store.tidy(db, len(stamps))
             db.commit()
@@ -106,33 +111,38 @@ class Sync:
             self.close()
         return None
 
-    def _read_macros(self, stale: list[str], gone: list[str]) -> None:
-        """MathJax lets a definition in one note serve all others. The preamble has the last word."""
+    def _read_macros(self, stale: list[str], gone: list[str]) -> dict[str, _Text]:
+        """MathJax lets a definition in one note serve all others, so this comes first. Returns texts it has read."""
+        texts, spare = {}, _KEPT_CHARACTERS
         for path in (*stale, *gone):
             self._in_notes.pop(path, None)
         for path in stale:
-            text, _, _ = self._read(path)
+            text, _, _ = read = self._read(path)
+            if (spare := spare - len(text)) > 0:
+                texts[path] = read
             if _DEFINES.search(text):
                 self._in_notes[path] = "\n".join(span.tex for span in math_spans(text) if _DEFINES.search(span.tex))
         in_notes = read_macros("\n".join(self._in_notes[path] for path in sorted(self._in_notes)))
         macros = in_notes | vault_macros(self.root)
         if macros != self.macros:
             self.macros = macros
+        return texts
 
-    def _read(self, path: str) -> tuple[str, str, str]:
-        """A file's text, its digest, and what is wrong with it."""
+    def _read(self, path: str) -> _Text:
         try:
             data = read_bytes(self.root / path, limit=LARGEST_NOTE)
             return clean(data, "It", guess=True), hashlib.sha256(data).hexdigest()[:24], ""
         except BadInput as error:
             return "", "", str(error)
 
-    def _index(self, db: sqlite3.Connection, stale: list[str], progress: Progress | None) -> int:
+    def _index(
+        self, db: sqlite3.Connection, stale: list[str], texts: dict[str, _Text], progress: Progress | None
+    ) -> int:
         batch, changed = postings.Batch(), 0
         for done, path in enumerate(stale, 1):
             stamp, old = self.scan.stamps[path], self.catalog.by_path.get(path)
-            recent = abs(time.time_ns() - int(stamp.partition(":")[0])) < _SETTLING_NS
-            text, digest, problem = self._read(path)
+            recent = abs(self._started - int(stamp.partition(":")[0])) < _SETTLING_NS
+            text, digest, problem = texts.pop(path, None) or self._read(path)
             # A file that would not open may be locked for a moment, so it is tried again.
             if recent or problem.startswith("Permission"):
                 stamp += _UNSETTLED
