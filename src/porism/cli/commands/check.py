@@ -1,0 +1,115 @@
+"""`porism check`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from porism.base.errors import BadInput
+from porism.cli.inputs import BATCH_LIMIT, Json, MaxCost, MaxRequests, MaxTime, ModelOption, read_input, text_argument
+from porism.cli.output import print_json, say, show
+
+if TYPE_CHECKING:
+    from porism.llm.budget import Limits
+    from porism.prover.check.result import CheckResult
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(check)
+
+
+def check(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="Your proof: Markdown, text or .tex ('-' for stdin).")
+    ] = None,
+    exact_only: Annotated[bool, typer.Option("--exact-only", help="Use no model. Never says pass.")] = False,
+    statement: Annotated[str | None, typer.Option(metavar="TEXT", help="What FILE proves, if it does not say.")] = None,
+    statement_file: Annotated[Path | None, typer.Option(metavar="FILE", help="The same, from a file.")] = None,
+    batch: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="JSON lines with `proof`; prints one JSON line for each.")
+    ] = None,
+    thrifty: Annotated[bool, typer.Option("--thrifty", help="Ask in series; stop at the first failure.")] = False,
+    model: ModelOption = None,
+    max_cost: MaxCost = None,
+    max_requests: MaxRequests = None,
+    max_time: MaxTime = None,
+    as_json: Json = False,
+) -> None:
+    """Referee a proof that you wrote, with findings by line.
+
+    Exact arithmetic needs no key; with one, the model referees read the proof too, within --max-cost (default 5 USD).
+    Checking the same text again costs nothing. Exit 0: pass. 1: fail or unknown. 4: the statement is false.
+    """
+    import asyncio
+
+    from porism.llm.budget import Limits
+    from porism.prover.check import checking
+
+    limits = Limits.parse(max_cost, max_requests, max_time)
+    if batch:
+        if file or statement or statement_file:
+            raise BadInput("--batch takes each proof and statement from its own file. Give nothing else to check.")
+        asyncio.run(_batch(read_input(batch, limit=BATCH_LIMIT), model, limits, exact_only, thrifty))
+        return
+    if statement is not None and statement_file:
+        raise BadInput("Both --statement and --statement-file were given. Give one of them.")
+    if statement is not None or statement_file:
+        statement = text_argument(statement, statement_file, "statement")
+    result = asyncio.run(
+        checking.check(
+            _proof(file),
+            statement=statement,
+            tex=bool(file and file.suffix.lower() in (".tex", ".ltx")),
+            exact_only=exact_only,
+            thrifty=thrifty,
+            model=model,
+            limits=limits,
+            tell=say,
+        )
+    )
+    if as_json:
+        print_json(result.to_json())
+        say(result.message)
+    else:
+        show("\n".join(_lines(result, f"{file}:" if file and str(file) != "-" else "line ")))
+    raise typer.Exit(result.exit_code)
+
+
+def _proof(file: Path | None) -> str:
+    import sys
+
+    if file is None and sys.stdin.isatty():
+        raise BadInput("No proof was given. Name its file, as in `porism check proof.md`.")
+    return read_input(file or Path("-"))
+
+
+async def _batch(text: str, model: str | None, limits: "Limits", exact_only: bool, thrifty: bool) -> None:
+    from porism.base.jsonl import rows_with
+    from porism.prover.check.batch import check_rows
+    from porism.prover.check.checking import open_gateway
+
+    told: set[str | None] = {None, "bad_input"}
+    async with open_gateway(model, limits, exact_only=exact_only) as gateway:
+        if gateway and gateway.has_key:
+            say(gateway.describe())
+        async for answer in check_rows(rows_with(text, "proof"), gateway, thrifty=thrifty):
+            print_json(answer)
+            if answer["stopped_by"] not in told:
+                told.add(answer["stopped_by"])
+                say(answer["message"])
+
+
+def _lines(result: "CheckResult", place: str) -> list[str]:
+    from porism.llm.budget import show_usd
+
+    lines = []
+    for finding in result.findings:
+        message = finding.message.replace("\n", "\n    ")
+        lines += [f"{place}{finding.line}: {finding.kind.replace('_', ' ')} ({finding.source})", f"    {message}", ""]
+    evidence = f" ({result.evidence})" if result.evidence else ""
+    lines += [f"Verdict: {result.verdict}{evidence}", result.message]
+    if result.requests:
+        lines.append(f"Requests: {result.requests}. Cost: {show_usd(result.cost_usd)}.")
+    elif result.reviews:
+        lines.append("This text was checked before, so nothing was paid.")
+    return lines

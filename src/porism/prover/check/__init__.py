@@ -1,0 +1,1 @@
+"""`porism check`: referee a proof that the user wrote. The ways in are in `checking`."""

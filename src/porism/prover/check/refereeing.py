@@ -1,0 +1,93 @@
+"""Puts a user's proof before the panel that judges our own."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from porism.base.errors import Busy
+from porism.base.locks import exclusive
+from porism.base.paths import cache_dir
+from porism.base.text import digest
+from porism.llm.agent import Answer
+from porism.llm.errors import BudgetSpent, ProviderFailure
+from porism.llm.gateway import Gateway
+from porism.llm.models import Models
+from porism.llm.prompts import load_prompts
+from porism.prover.check.result import Finding
+from porism.prover.library.evidence import Review
+from porism.prover.panel import Panel
+from porism.prover.roles import SPECS, Cast
+from porism.prover.settings import SolveSettings
+from porism.prover.snapshot import Shelf, Snapshot, prover_prompts
+
+
+@dataclass(frozen=True)
+class Hearing:
+    reviews: list[Review]
+    stop: BudgetSpent | ProviderFailure | None
+    requests: int
+    cost_usd: float
+
+
+@dataclass(frozen=True)
+class _Readers(Cast):
+    """Roles with no files to read, which see the draft as `shown` gives it."""
+
+    shown: Mapping[str, object] = field(default_factory=dict)
+
+    async def ask(self, name: str, path: str, *, roots: tuple[str, ...] | None = None, **values: object) -> Answer:
+        return await super().ask(name, path, roots=(), **{**values, **self.shown})
+
+
+def who_answers(gateway: Gateway, roles: Iterable[str]) -> list[tuple[str, str | None, str]]:
+    """The model, effort and server behind each role. The journal's own keys leave these out."""
+    labels = {role: gateway.model_name(role) for role in roles}
+    models = {label: Models(label) for label in set(labels.values())}
+    chosen = [(label, models[label].of(role)) for role, label in labels.items()]
+    return [(label, model.effort, model.endpoint.host) for label, model in chosen]
+
+
+async def hear(
+    gateway: Gateway, settings: SolveSettings, draft: str, problem: str, equalities: Sequence[Finding]
+) -> Hearing:
+    """The reviews of a draft with numbered lines. Those that the same models have given before are replayed."""
+    journal = gateway.journal
+    models = who_answers(gateway, [*(f"verifier.{name}" for name in settings.verifiers), *SPECS["verifier"].helpers])
+    path = f"check-{digest(json.dumps([models, draft, problem]))[:24]}"
+    prompts = prover_prompts() | load_prompts(Path(__file__).with_name("prompts"), "check")
+    nothing = journal.save_blob("[]")
+    snapshot = Snapshot(
+        problem=problem,
+        settings=settings,
+        prompts=journal.save_blob(json.dumps(prompts)),
+        library=nothing,
+        notes=nothing,
+        revoked=nothing,
+    )
+    shown = {"draft": draft, "equalities": [f"Line {found.line}: {found.message}" for found in equalities]}
+    panel = Panel(_Readers(gateway, Shelf(journal, snapshot), shown=shown))
+    async with _alone(path):
+        since, reviews, stop = journal.last_seq(), [], None
+        try:
+            # Given the text itself, the panel would look in the library for each \ref, which is the author's own.
+            reviews = await panel.verify("", path)
+        except (BudgetSpent, ProviderFailure) as error:
+            stop = error
+        calls = journal.events(since, ["call"], f"{path}/")
+    return Hearing(reviews, stop, len(calls), round(sum(call.data["cost"] for call in calls), 12))
+
+
+@asynccontextmanager
+async def _alone(path: str) -> AsyncIterator[None]:
+    """The second of two checks of one text waits for the first, and so pays nothing."""
+    with ExitStack() as stack:
+        while True:
+            try:
+                stack.enter_context(exclusive(cache_dir() / "checks" / f"{path}.lock", wait=0, busy=""))
+                break
+            except Busy:
+                await asyncio.sleep(0.1)
+        yield

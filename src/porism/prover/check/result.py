@@ -1,0 +1,51 @@
+"""What a check found."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from porism.base.errors import Exit
+from porism.prover.library.evidence import Review
+
+
+class Finding(BaseModel):
+    line: int
+    """In the user's own text, counting from 1. A finding that names no place is put where the proof begins."""
+    source: str
+    """`exact`, or the verifier's profile."""
+    kind: Literal["error", "gap", "minor", "false_equality", "false_statement"]
+    message: str
+
+
+class Claim(BaseModel):
+    """The exact engine's word on the statement. It says nothing for the proof."""
+
+    verdict: Literal["proved", "refuted"]
+    reading: str
+    counterexample: dict[str, str] | None = None
+
+
+class CheckResult(BaseModel):
+    verdict: Literal["pass", "fail", "unknown"] = "unknown"
+    evidence: Literal["exact", "refereed"] | None = None
+    findings: list[Finding] = []
+    message: str = ""
+    statement: Claim | None = None
+    reviews: list[Review] = []
+    stopped_by: str | None = None
+    """Why the referees were not all heard: no_key, too_long, includes, provider, bad_input, or the cap reached."""
+    requests: int = 0
+    cost_usd: float = 0
+    """`requests` and `cost_usd` leave out what was replayed."""
+
+    @property
+    def exit_code(self) -> Exit:
+        if self.statement and self.statement.verdict == "refuted":
+            return Exit.FALSE_STATEMENT
+        if self.stopped_by == "provider":
+            return Exit.PROVIDER_FAILURE
+        return Exit.DONE if self.verdict == "pass" else Exit.NOT_SETTLED
+
+    def to_json(self) -> dict[str, Any]:
+        counterexample = self.statement.counterexample if self.statement else None
+        return self.model_dump(mode="json") | {"counterexample": counterexample}
