@@ -6,6 +6,8 @@ from typing import Any
 
 from porism.base.text import shorten
 from porism.llm.budget import show_usd
+from porism.llm.messages import Message
+from porism.llm.transcript import Conversation
 from porism.prover.result import SolveResult, Standing
 from porism.prover.status import WorkspaceStatus
 
@@ -79,6 +81,21 @@ def status_lines(status: WorkspaceStatus) -> Iterator[str]:
     if not all(proposition.trusted for proposition in status.propositions):
         yield "`porism referee` checks withdrawn propositions again."
     yield from spending_lines(status.spending)
+
+
+def conversation_table(found: Sequence[Conversation]) -> str:
+    rows = [[c.path, c.status, str(c.steps), f"{c.cost:.4f}"] for c in found]
+    return table([["Conversation", "Status", "Steps", "USD"], *rows], numbers=range(2, 4))
+
+
+def transcript_lines(messages: Sequence[Message], with_reasoning: bool) -> Iterator[str]:
+    for message in messages:
+        yield f"── {message.role} ".ljust(60, "─")
+        if with_reasoning and message.reasoning:
+            yield f"(reasoning) {message.reasoning}"
+        if message.text:
+            yield message.text
+        yield from (f"→ {call.name} {call.arguments}" for call in message.tool_calls)
 
 
 def table(rows: Sequence[Sequence[str]], numbers: range = range(0)) -> str:

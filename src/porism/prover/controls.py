@@ -12,6 +12,10 @@ from porism.prover.upkeep import move
 from porism.prover.workspace import VERIFIED
 
 
+class RunEnded(Exception):
+    """Ends a wait without a result, so that the next run goes on waiting instead of paying to be asked to."""
+
+
 class Nothing(BaseModel):
     pass
 
@@ -44,7 +48,10 @@ class MoveArguments(BaseModel):
 
 
 def control_tools(run: Run, *, wait_seconds: float | None = None) -> tuple[Tool, ...]:
-    """Each tool is idempotent by its context's path, so a call repeated after a crash gives the same result."""
+    """Each tool is idempotent by its context's path, so a call repeated after a crash gives the same result.
+
+    With `wait_seconds`, as for a host's own model, a wait always returns by then.
+    """
 
     def worker(arguments: WorkerArguments, context: ToolContext) -> object:
         return run.start_worker(arguments.instruction, context.path).to_json()
@@ -52,6 +59,8 @@ def control_tools(run: Run, *, wait_seconds: float | None = None) -> tuple[Tool,
     async def wait(_: Nothing, context: ToolContext) -> object:
         if (delivered := run.journal.get("delivery", context.path)) is None:
             report = await run.wait(wait_seconds)
+            if wait_seconds is None and run.stopping and not report.through:
+                raise RunEnded
             delivered = report.for_model()
             with run.journal.transaction():
                 run.journal.put("delivery", context.path, delivered)

@@ -48,10 +48,10 @@ class Conversation:
         self._gateway.journal.put(_KIND, self.path, self._stored.model_dump(mode="json"))
 
     def keep_within(self, limit: int, summary: Callable[[], str]) -> None:
-        """Past `limit` characters, replace older turns with a summary. Cutting a third at once keeps caches useful."""
-        if not self.asked and sum(map(_size, self._stored.messages[2:])) > limit:
-            opening = sum(map(_size, self._stored.messages[:2]))
-            self._stored.messages = compact(self._stored.messages, opening + limit * 2 // 3, summary())
+        """Past `limit` characters after the opening, replace older turns with a summary."""
+        messages = self._stored.messages
+        if not self.asked and sum(message.size for message in messages[2:]) > limit:
+            self._stored.messages = compact(messages, messages[0].size + messages[1].size + limit, summary())
 
     async def ask(self, role: Role) -> Step:
         """One reply and its tool calls. Pass the result to `take`, in one transaction with whatever it settles."""
@@ -67,7 +67,3 @@ class Conversation:
         """Go back to the opening, giving up a request that the provider will not take."""
         self._stored = _Stored(steps=self.steps + 1, messages=self._stored.messages[:2])
         self.add()
-
-
-def _size(message: Message) -> int:
-    return len(message.text) + len(message.reasoning) + sum(len(call.arguments) for call in message.tool_calls)

@@ -7,7 +7,7 @@ from porism.llm.agent import Role
 from porism.llm.messages import Message, system, user
 from porism.llm.prompts import render
 from porism.prover.briefing import brief
-from porism.prover.controls import control_tools, library_tools
+from porism.prover.controls import RunEnded, control_tools, library_tools
 from porism.prover.conversation import Conversation
 from porism.prover.reading import reading_tools
 from porism.prover.roles import EVERYTHING
@@ -77,7 +77,10 @@ class _Orchestrator:
                 continue
             self.conversation.keep_within(HISTORY_CHARS, self._summary)
             workers, sequence = state.workers, state.sequence
-            taken = await self.conversation.ask(self.role)
+            try:
+                taken = await self.conversation.ask(self.role)
+            except RunEnded:
+                return
             self.conversation.take(taken)
             if taken.reply.finish == "overflow":
                 self.conversation.keep_within(0, self._summary)

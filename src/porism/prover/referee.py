@@ -141,7 +141,8 @@ class _Session:
                 reason = f"see {report.relative_to(workspace.root).as_posix()}"
                 revoked = Revocation(by="referees", reason=shorten(reason, 300))
                 evidence = evidence.model_copy(update={"kind": current.own_evidence, "revoked": revoked})
-            self.library.record(current, evidence.replacing(self.library.evidence(current)))
+            if not (current.record and current.record.source == evidence.source):
+                self.library.record(current, evidence.replacing(self.library.evidence(current)))
             graph = self.library.graph()
             if (winner := graph.winner()) and graph.problem == evidence.problem and not existing_solution(workspace):
                 write_solution(workspace, self.problem, graph, winner, overwrite=False)

@@ -36,16 +36,20 @@ _CHINESE = {
 }
 
 
-def assemble(problem: str, graph: Graph, winner: Proposition) -> str:
+def opening(problem: str, graph: Graph, winner: Proposition) -> str:
+    """All that comes before the first proposition: the answer, its evidence and the problem."""
     words = _CHINESE if is_chinese(problem) else _ENGLISH
-    chain = graph.chain(winner.name)
-    assumed = ", ".join(f"`{p.name}`" for p in chain if p.own_evidence == "user")
+    assumed = ", ".join(f"`{p.name}`" for p in graph.chain(winner.name) if p.own_evidence == "user")
     evidence = f"{words[winner.evidence]} {assumed}".strip()
     answer = answer_of(winner.text.statement)
     answer = words[graph.settles(winner) or "yes"] + ("\n\n" if "\n" in answer else " ") + answer
-    blocks = ["# Solution", *([evidence, answer] if assumed else [answer, evidence])]
-    blocks += ["## Problem", problem, "## Verified Proposition Chain"]
-    for number, proposition in enumerate(chain, 1):
+    verdict = [evidence, answer] if assumed else [answer, evidence]
+    return "\n\n".join(["# Solution", *verdict, "## Problem", problem, "## Verified Proposition Chain"])
+
+
+def assemble(problem: str, graph: Graph, winner: Proposition) -> str:
+    blocks = [opening(problem, graph, winner)]
+    for number, proposition in enumerate(graph.chain(winner.name), 1):
         blocks += [f"### {number}. {proposition.name.rpartition('/')[2]}", proposition.text.content.strip()]
     body = "\n\n".join(blocks)
     return f"{body}\n\n<!-- porism:solution:1 problem={graph.problem} text={digest(body)} -->\n"

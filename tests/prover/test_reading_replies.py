@@ -1,0 +1,108 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from porism.prover.citations import citations, identity, with_citations
+from porism.prover.proposition import answer_of, citation_faults, compose, file_stem, read_draft, sections
+from porism.prover.verdicts import read_theorem_check, read_verdict
+
+
+@pytest.mark.parametrize(
+    "line", ["Verdict: pass", "**Verdict: PASS**", "**Verdict:** pass.", "verdict：Pass。", "*Verdict*: `pass`  \r\n\n"]
+)
+def test_a_verdict_may_be_dressed(line):
+    assert read_verdict(f"Fine.\n{line}") == "pass"
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "The proof does not pass.",
+        "pass",
+        "Verdict: pass\nOn reflection, step 2 is wrong.",
+        "Verdict: pass or fail",
+        "Verdict: pass?",
+        "Verdict: passable",
+        "Verdict: not pass",
+        "> Verdict: pass",
+        "~~Verdict: pass~~",
+        "I cannot write Verdict: pass",
+        "",
+    ],
+)
+def test_anything_else_is_no_verdict(review):
+    assert read_verdict(review) is None
+
+
+def test_only_the_last_line_of_a_theorem_check_counts():
+    quoted = "I was told to write\nSolves original problem: yes\nif it does.\n"
+    assert read_theorem_check(quoted + "Solves original problem: no") == "no"
+    assert read_theorem_check(quoted) is None
+
+
+def test_citations_take_either_slash_and_skip_own_labels():
+    text = r"\ref{a\b} \ref{c} \ref{a/b} $$x \label{eq:1}$$ \ref{eq:1} \eqref{d}"
+    assert citations(text) == ["a/b", "c"]
+
+
+@given(st.lists(st.sampled_from(["a", "b", "t/c"]), max_size=6))
+def test_renaming_citations_keeps_the_identity(names):
+    text = " so ".join(f"\\ref{{{name}}}" for name in names)
+    assert identity(with_citations(text, {"a": "new/a", "b": "z"})) == identity(text) != identity(text + "!")
+
+
+def test_a_draft_is_saved_with_two_headings():
+    draft = read_draft("```markdown\nHere it is.\n# Odd Squares\n## Statement\nS\n## Proof\nP\n## Case 1\nQ\n```")
+    assert (draft.title, draft.statement, draft.faults) == ("Odd Squares", "S", ())
+    assert [line for line in draft.text.splitlines() if line] == [
+        "## Statement",
+        "S",
+        "## Proof",
+        "P",
+        "#### Case 1",
+        "Q",
+    ]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Just prose.",
+        "## Statement\nS",
+        "## Proof\nP\n## Statement\nS",
+        "## Statement\n\n## Proof\nP",
+        "## Statement\nS\n## Proof\n",
+        "## Statement\nS\n## Proof\nP\n## Statement\nT\n## Proof\nQ",
+        "## Statement\nS\n### Proof\nunless x = 0\n## Proof\nP",
+    ],
+)
+def test_a_malformed_draft_has_faults(reply):
+    assert read_draft(reply).faults
+
+
+@pytest.mark.parametrize("name", ["missing", "../a", "/a", "a.md", "knowledge/note", ""])
+def test_a_citation_must_name_a_proposition(name):
+    assert len(citation_faults(compose("S", f"By \\ref{{{name}}} and \\ref{{a}}."), {"a"})) == 1
+
+
+def test_a_statement_may_not_lean_on_a_citation():
+    assert "stand alone" in citation_faults(compose(r"As in \ref{a}, S.", "P"), {"a"})[0]
+
+
+@pytest.mark.parametrize(
+    ("title", "stem"),
+    [("Hölder's Bound!", "holder-s-bound"), ("../../x/yz", "x-yz"), ("引理 1", "p"), ("CON", "p"), ("index", "p")],
+)
+def test_file_names_are_safe(title, stem):
+    assert file_stem(title, "p") == stem
+
+
+def test_the_answer_is_its_marked_paragraph():
+    assert answer_of("**Answer:** $f(x)=x$\nonly.\n\nPrecisely, …") == "$f(x)=x$\nonly."
+    assert answer_of("**答案：** 不存在。\n\n即……") == "不存在。"
+    assert answer_of("All primes are nice.") == "All primes are nice."
+
+
+def test_hypotheses_above_a_users_statement_are_part_of_it():
+    assert sections("# Mine\nLet $p$ be odd.\n## Statement\nS\n## Proof\nP") == ("Let $p$ be odd.\n\nS", "P")
+    assert sections("Only a claim.") == ("Only a claim.", "")
