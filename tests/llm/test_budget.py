@@ -1,3 +1,4 @@
+import asyncio
 import subprocess
 import sys
 import threading
@@ -5,11 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from porism.base.errors import BadInput
+from porism.base.errors import BadInput, StorageError
 from porism.llm.budget import BudgetSpent, Limits, show_usd, spending
 from porism.llm.gateway import Gateway
 from porism.llm.gateway import Reply as Answered
 from porism.llm.journal import Journal
+from porism.llm.models import Models
+from porism.llm.prices import Usage
+from porism.llm.reservations import Budget, Reservation
 from tests.support.scripted import Reply
 from tests.support.scripted_runs import ask, ask_many, quick_settings, with_gateway
 
@@ -125,6 +129,35 @@ def test_the_time_cap_ends_requests_and_waits(journal, serve, reply):
     with pytest.raises(BudgetSpent, match=r"time cap of 0\.3s") as caught:
         ask(journal, max_time=0.3)
     assert caught.value.cap == "max_time"
+
+
+def reserve(journal):
+    budget, held = Budget(journal, Limits(0.05), False), Reservation("chat", "p/1", Models().default, 300, 128_000)
+    asyncio.run(budget.reserve(held, 4000))
+    return budget, held
+
+
+def test_a_settlement_that_could_not_be_written_blocks_nothing(journal, serve):
+    serve("ok")
+    budget, held = reserve(journal)
+    with pytest.raises(StorageError), journal.transaction():
+        budget.settle(held, Usage(100, 100))
+        raise StorageError("The disk is full.")
+    assert ask(journal, max_time=30).finish == "stop"
+    assert spending(journal).estimated_usd == pytest.approx((100 * 0.30 + 500 * 1.20) / 1e6)
+
+
+SWEEPER = "import sys, porism.llm.gateway as g; g.Gateway(g.Journal.open(sys.argv[1], 'mistaken'))"
+
+
+def test_a_process_mistaken_for_dead_is_charged_once(postgres):
+    with Journal.open(postgres.url, "mistaken") as journal:
+        budget, held = reserve(journal)
+        postgres.control("restart")
+        subprocess.run([sys.executable, "-c", SWEEPER, postgres.url], check=True)
+        assert spending(journal).estimated_usd > 0
+        budget.settle(held, Usage(1000, 1000))
+        assert (spending(journal).requests, spending(journal).cost_usd) == (1, 0.0015)
 
 
 CALLER = """

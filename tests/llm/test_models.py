@@ -71,7 +71,9 @@ def test_bad_settings_are_refused_before_any_call(journal, settings, words):
         Gateway(journal)
 
 
-@pytest.mark.parametrize("url", ["localhost:8000", "ftp://host", "http://", "http://h:x", "http://me:secret@host/v1"])
+@pytest.mark.parametrize(
+    "url", ["localhost:8000", "ftp://host", "http://", "http://h:x", "http://a..b", "http://me:secret@host/v1"]
+)
 def test_a_bad_address_is_refused_and_not_echoed(monkeypatch, url):
     monkeypatch.setenv("PORISM_BASE_URL", url)
     with pytest.raises(BadInput, match="PORISM_BASE_URL") as caught:

@@ -62,6 +62,10 @@ def show_time(seconds: float) -> str:
     return "".join(f"{number:g}{unit}" for number, unit in parts if number) or "0s"
 
 
+def show_requests(count: int) -> str:
+    return f"{count} request{'s' * (count != 1)}"
+
+
 def show_usd(amount: float) -> str:
     """Cents, and more places where cents would hide the amount."""
     return re.sub(r"0{1,4}$", "", f"{amount:.6f}" if amount < 0.001 else f"{amount:.4f}00") + " USD"

@@ -1,6 +1,6 @@
 """Requests to DeepSeek and every OpenAI-compatible server.
 
-This protocol does not go through pydantic-ai, which spends some thirty times the processor time on each streamed
+This protocol does not go through pydantic-ai, which spends several times the processor time on each streamed
 token: a few dozen workers would fill a core.
 """
 

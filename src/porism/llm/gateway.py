@@ -10,7 +10,7 @@ from typing import Self
 from porism.base.aio import cancel_all
 from porism.base.errors import PorismError, StorageError
 from porism.base.settings import load_section
-from porism.llm.budget import Limits, show_time, show_usd
+from porism.llm.budget import Limits, show_requests, show_time, show_usd
 from porism.llm.calls import find_call, request_digest
 from porism.llm.errors import ProviderFailure
 from porism.llm.exchange import Finish
@@ -103,9 +103,9 @@ class Gateway:
             spent = f" ({show_usd(budget.spent)} spent so far)" if budget.spent else ""
             caps.append(f"{show_usd(budget.max_cost)}{'' if budget.fresh else ' in all'}{spent}")
         if budget.limits.max_requests is not None:
-            caps.append(f"{budget.limits.max_requests} requests")
+            caps.append(show_requests(budget.limits.max_requests))
         elif unpriced:
-            caps.append(f"{budget.settings.max_requests} requests")
+            caps.append(show_requests(budget.settings.max_requests))
         if budget.limits.max_time is not None:
             caps.append(show_time(budget.limits.max_time))
         warning = f" No price is set for {', '.join(unpriced)}, so no cost cap applies to it." if unpriced else ""

@@ -93,7 +93,8 @@ def variable(name: str) -> str:
 def _checked(url: str) -> str:
     try:
         parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not re.search(r"\s", url)
+        host = (parts.hostname or "").encode("idna")
+        valid = parts.scheme in ("http", "https") and host and parts.port != 0 and url.isprintable() and " " not in url
     except ValueError:
         valid = False
     if not valid:

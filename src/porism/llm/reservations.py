@@ -5,6 +5,7 @@ import secrets
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 from porism.base.settings import load_section
 from porism.llm.budget import (
@@ -12,6 +13,7 @@ from porism.llm.budget import (
     Limits,
     add_spending,
     set_max_cost,
+    show_requests,
     show_time,
     show_usd,
     stored_max_cost,
@@ -59,6 +61,10 @@ class Reservation:
     def cost(self, usage: Usage) -> float | None:
         price = self.model.price(usage.input_tokens)
         return price.cost(usage) if price else None
+
+
+_in_this_process: WeakValueDictionary[str, Reservation] = WeakValueDictionary()
+"""Tells a request in flight from a reservation left behind when its settlement could not be written."""
 
 
 class Budget:
@@ -113,12 +119,12 @@ class Budget:
         if (cap := self.limits.max_requests) is not None:
             if self.requests >= cap:
                 raise BudgetSpent(
-                    f"The cap of {cap} requests is reached. {self._go_on('--max-requests')}", "max_requests"
+                    f"The cap of {show_requests(cap)} is reached. {self._go_on('--max-requests')}", "max_requests"
                 )
         elif not model.costs_money and self._unpriced_requests >= self.settings.max_requests:
             raise BudgetSpent(
-                f"The cap of {self.settings.max_requests} requests, which applies because {model.label} has no price, "
-                "is reached. Run the command again to go on; --max-requests sets another cap.",
+                f"The cap of {show_requests(self.settings.max_requests)}, which applies because {model.label} "
+                "has no price, is reached. Run the command again to go on; --max-requests sets another cap.",
                 "max_requests",
             )
 
@@ -153,6 +159,7 @@ class Budget:
                 wanted.room, wanted.worst = room, worst
             self._save(wanted, owner)
             self._add_reserved(wanted.worst)
+            _in_this_process[wanted.id] = wanted
         return True
 
     def _reserved(self) -> float:
@@ -190,6 +197,7 @@ class Budget:
         if usage is None:
             self._count(held, -1)
         with self._journal.transaction():
+            del _in_this_process[held.id]
             if self._journal.get(_RESERVED, held.id) is None:
                 # Another process took this one for dead, as after a restart of Postgres, and charged its estimate.
                 self._charge(held.role, held.model.label, held.path, held.saved, held.cost(held.saved), sign=-1)
@@ -212,9 +220,10 @@ class Budget:
         """Charge by estimate what killed processes had in flight. Says whether there was any."""
         with self._journal.transaction():
             rows = self._journal.items(_RESERVED)
-            dead = {owner for owner in {row["owner"] for _, row in rows} if not self._journal.is_present(owner)}
-            for key, row in rows:
-                if row["owner"] in dead:
-                    self._release(key, row["worst"])
-                    self._charge(row["role"], row["model"], row["path"], Usage(**row["usage"]), row["cost"])
+            others = {row["owner"] for _, row in rows} - {self._journal.presence()} if rows else set()
+            alive = {owner for owner in others if self._journal.is_present(owner)}
+            dead = [(key, row) for key, row in rows if row["owner"] not in alive and key not in _in_this_process]
+            for key, row in dead:
+                self._release(key, row["worst"])
+                self._charge(row["role"], row["model"], row["path"], Usage(**row["usage"]), row["cost"])
         return bool(dead)
