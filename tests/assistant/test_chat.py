@@ -7,11 +7,11 @@ from pydantic import BaseModel
 from porism.assistant.chat.session import Chat
 from porism.base.errors import Busy
 from porism.llm.budget import Limits
-from porism.llm.errors import BudgetSpent
+from porism.llm.errors import BudgetSpent, NoKey
 from porism.llm.tools import make_tool
 from porism.memory import conversations
 from porism.memory.navigation import Section
-from tests.support.memory import RECORDS, card, new_vault, read, snapshot
+from tests.support.memory import RECORDS, card, new_vault, open_vault, read, snapshot
 from tests.support.scripted import Reply, ScriptedServer
 
 EXAM = ("memory_record", {"title": "The exam is on 3 June", "evidence": "my exam"})
@@ -71,11 +71,13 @@ def test_a_turn_streams_cites_costs_and_is_recorded(vault, model):
     assert not [file for file in vault.root.rglob("*") if "sqlite" in file.name]
 
 
-def test_the_program_says_when_the_vault_has_nothing(vault, model):
-    with model(Reply(calls=[("note_recall", {"query": "quantum chromodynamics"})] * 3), "In general…") as server:
-        events = talk(vault, "QCD?")
-    assert "limit is reached" in server.requests[1].last
-    assert events[-1].not_in_vault and of("notice", events)[0].text.startswith("Not in the vault")
+def test_the_program_says_when_the_vault_has_nothing_even_if_it_was_asked_before(vault, model):
+    question = "quantum chromodynamics"
+    for _ in range(2):
+        with model(Reply(calls=[("note_recall", {"query": question})] * 3), "In general…") as server:
+            events = talk(vault, question)
+        assert "limit is reached" in server.requests[1].last
+        assert events[-1].not_in_vault and of("notice", events)[0].text.startswith("Not in the vault")
 
 
 def test_a_capture_waits_for_the_user_and_the_model_hears_the_decision(vault, model):
@@ -148,3 +150,9 @@ def test_with_memory_off_only_the_conversation_is_kept(vault, model):
         done = talk(vault, "Hi")[-1]
     assert "Zorn" not in server.requests[0].text and "memory_record" not in server.requests[0].tools
     assert snapshot(vault.root).keys() - before.keys() == {f"{conversations.FOLDER}/{done.conversation}.jsonl"}
+
+
+def test_without_a_key_nothing_is_written(tmp_path):
+    with pytest.raises(NoKey, match="DEEPSEEK_API_KEY"):
+        talk(open_vault(tmp_path), "Hello")
+    assert list(tmp_path.iterdir()) == []

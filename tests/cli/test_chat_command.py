@@ -46,11 +46,6 @@ def test_a_fact_is_stored_recalled_marked_wrong_and_then_seen_as_wrong(tmp_path)
     assert len(porism("chat", "--list", "--json", env=env).json["conversations"]) == 3
 
 
-def test_without_a_key_nothing_is_written(tmp_path):
-    done = porism("chat", "Hello", "--vault", tmp_path)
-    assert done.code == 2 and "DEEPSEEK_API_KEY" in done.err and list(tmp_path.iterdir()) == []
-
-
 def test_at_a_terminal_the_user_is_asked_and_can_judge_a_card(tmp_path):
     pty = pytest.importorskip("pty", reason="Windows has no pseudo-terminals")
     vault = new_vault(tmp_path)

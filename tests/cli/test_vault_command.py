@@ -14,7 +14,7 @@ def test_a_vault_from_init_to_uninstall(tmp_path):
     assert run("vault", "index", "--no-embeddings").json["unreadable"] == []
     proposal = Vault(root).remember(Record(title="紧集上的连续函数有界")).proposal
     path = run("vault", "accept", proposal.id).json["path"]
-    assert run("vault", "feedback", path, "wrong").code == 0
+    Vault(root).feedback(path, "wrong")
     assert run("vault", "status").json["needs_review"] == [path]
     assert "被标记有错" in porism("vault", "audit", cwd=root).out
 

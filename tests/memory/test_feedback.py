@@ -42,14 +42,10 @@ def test_a_strategy_keeps_its_statistics_at_the_top_level(tmp_path):
 
 @pytest.mark.parametrize(
     ("query", "boundary"),
-    [("有限覆盖，今天", "有限覆盖"), ("有限覆盖 in infinite dimensions", "有限覆盖 in infinite dimensions")],
+    [("有限覆盖，今天", "有限覆盖"), ("无穷维的有限覆盖", "无穷维的有限覆盖")],
 )
 def test_inapplicable_keeps_the_card_out_of_that_query(tmp_path, query, boundary):
-    with open_vault(
-        tmp_path,
-        OLD_VAULT
-        | {JIN: OLD_RECORD.replace("用有限覆盖", "有限覆盖 infinite dimensions 例外"[: 4 if "，" in query else 13])},
-    ) as vault:
+    with open_vault(tmp_path, OLD_VAULT) as vault:
         assert vault.recall(query).matches[0].path == JIN
         vault.feedback(JIN, "inapplicable")
         vault.feedback(JIN, "inapplicable")

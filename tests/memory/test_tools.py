@@ -2,7 +2,7 @@ import pytest
 
 from porism.base.errors import Conflict
 from porism.memory.tools import Turn, vault_tools
-from tests.support.memory import RECORDS, call, card, new_vault, read, snapshot
+from tests.support.memory import PROOF, RECORDS, call, card, new_vault, read, snapshot
 
 NOTE = "---\ntags: [a]\n---\nA compact set.\n\n$$\nx = 1\n\ny = 2\n$$\n"
 
@@ -67,6 +67,7 @@ def test_a_note_is_edited_only_with_consent_and_marked(vault):
         {"hook": {"uses": 9}},
         {"source": "[[x]]"},
         {"content": "\frac"},
+        {"content": "$\theta$"},
         {"revises": "Compact.md"},
     ],
 )
@@ -92,3 +93,11 @@ def test_reading_a_card_counts_as_use_and_carries_the_users_objection(tmp_path):
         assert "marked this card wrong" in call(vault_tools(vault), "note_read", path="[[a]]")["warning"]
     vault.audit()
     assert vault.card("a").uses == 1
+
+
+def test_a_model_cannot_call_its_own_proof_proved_unasked(vault):
+    tools = vault_tools(vault)
+    call(tools, "note_create", path="Goldbach", content=PROOF)
+    assert call(tools, "memory_theorem", name="Goldbach", status="open", note="Goldbach")["status"] == "written"
+    assert call(tools, "memory_theorem", name="Goldbach", status="proved")["status"] == "proposed"
+    assert vault.theorems()[0].status == "open"

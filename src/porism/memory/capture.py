@@ -64,7 +64,7 @@ def submit(store: Store, change: Change, source: str | None = None) -> Receipt:
         if mode == "off":
             reason = store.word(f"Not saved: the capture policy has {gate} off.", f"未保存：捕获策略中 {gate} 为 off。")
             return Receipt("refused", "", reason)
-        if mode == "auto" and not _overrules_user(store, change):
+        if mode == "auto" and not _needs_user(store, change):
             return _write(store, change, source)
         return propose(store, change, source, again=True)
 
@@ -145,8 +145,10 @@ def _unchanged(store: Store, path: str) -> Receipt:
     return Receipt("unchanged", path, store.word(f"Already saved in {path}.", f"已经保存在 {path}。"))
 
 
-def _overrules_user(store: Store, change: Change) -> bool:
-    """Whether the change touches a card that the user has confirmed, or would lift their objection to one."""
+def _needs_user(store: Store, change: Change) -> bool:
+    """Whether the change touches a card that the user confirmed, lifts their objection, or has a model judge itself."""
+    if type(change) is changes.Theorem and change.status == "proved":
+        return theorems.rests_on_model(store, change)
     cards = [store.card(path) for path in _cards_changed(store, change)]
     rechecked = isinstance(change, changes.CardChange) and change.rechecked
     return any(card.verified == "user-confirmed" or (rechecked and card.needs_review) for card in cards)

@@ -3,6 +3,7 @@
 Field ownership follows from the types: no change has a field for a level, a statistic or a source.
 """
 
+import re
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
@@ -28,6 +29,13 @@ Operator = Literal[
 ]  # fmt: skip
 
 
+def lost_backslash(text: str) -> bool:
+    r"""Whether JSON has turned a command such as \frac or \theta into a control character, spoiling a formula."""
+    return bool(
+        re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|\r(?!\n)|\t(?:heta|imes|ilde|ext[a-z]*\{)|\n(?:abla|otin)\b", text)
+    )
+
+
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
@@ -35,8 +43,7 @@ class _Strict(BaseModel):
     @classmethod
     def _plain_text(cls, value: object) -> object:
         for text in value if isinstance(value, list) else [value]:
-            # JSON turns an undoubled \frac, \beta or \rho into a control character, and the formula is lost.
-            if isinstance(text, str) and any(char < " " and char not in "\n\t" for char in text.replace("\r\n", "")):
+            if isinstance(text, str) and lost_backslash(text):
                 raise ValueError("it holds a control character. In JSON, write each LaTeX backslash twice")
         return well_formed(value).replace("\r\n", "\n") if isinstance(value, str) else value
 

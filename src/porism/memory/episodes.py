@@ -58,7 +58,9 @@ def capture(store: Store, session: str, title: str, said: Sequence[Utterance], *
     with store.locked():
         store.create(path, f"# {title}\n\n> sessionId: {sections.one_line(session)}\n\n## {heading}\n")
         store.edit(path, lambda old: sections.extended(old, turns[-PASS_LIMIT:]) if turns else old)
-        _list(store, path, title)
+        # Not before there is a reply, or the search for that reply would find the question itself.
+        if any(one.role == "assistant" for one in said):
+            _list(store, path, title)
     return path
 
 

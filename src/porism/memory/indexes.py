@@ -1,6 +1,7 @@
 """The `index.md` of each layer. Rows are edited one at a time, because people write in these files too."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from porism.base.text import shorten
@@ -67,8 +68,12 @@ def mend(store: Store, layer: Layer, cards: Iterable[Card]) -> list[Card]:
     missing = [card for card in cards if card.stem.casefold() not in listed and not re.search(r"[\]#|]", card.stem)]
 
     def change(text: str) -> str:
+        groups = defaultdict(list)
         for card in missing:
-            text = _with_row(store, titled(store, layer.index, text), layer, card, True)
+            row, group = _row(store, layer, card, shorten(card.title, 160))
+            groups[group].append(row)
+        for group, rows in groups.items():
+            text = _added(titled(store, layer.index, text), group, "\n".join(rows))
         return text
 
     store.edit(layer.index, change)
@@ -102,6 +107,10 @@ def _with_row(store: Store, text: str, layer: Layer, card: Card, retitled: bool)
         if not group or stem in summaries(sections.content(text, [group])):
             return "\n".join([*lines[:place], row, *lines[place + 1 :]])
         text = "\n".join(lines[:place] + lines[place + 1 :])
+    return _added(text, group, row)
+
+
+def _added(text: str, group: str, row: str) -> str:
     return sections.append(text, [group], row) if group else with_last_row(text, row)
 
 

@@ -13,7 +13,7 @@ from porism.markup import frontmatter
 from porism.markup.regions import regions
 from porism.memory import layout, sections
 from porism.memory.cards import AI_MARKER, UNSETTLED_MARKERS
-from porism.memory.changes import NoteEdit
+from porism.memory.changes import NoteEdit, lost_backslash
 from porism.memory.names import Names, target_of
 from porism.memory.store import Store
 
@@ -35,6 +35,11 @@ class Page:
 
 def is_unsettled(text: str) -> bool:
     return bool(_UNSETTLED.search(text))
+
+
+def is_by_model(store: Store, path: str) -> bool:
+    """Whether a model created this note through a tool."""
+    return path in store.read(CREATED).split("\n")
 
 
 def _visible(root: Path, name: str) -> str:
@@ -87,7 +92,7 @@ def create(store: Store, name: str, content: str, *, by_model: bool = False) -> 
     data = content.encode(errors="replace")
     if len(data) > MEGABYTE:
         raise BadInput("The note is larger than 1 MB, the limit. Split it.")
-    if re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", content):
+    if by_model and lost_backslash(content):
         raise BadInput("The note holds a control character. In JSON, write each LaTeX backslash twice.")
     name = name.strip()
     parts = relative_path(name).parts

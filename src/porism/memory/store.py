@@ -4,7 +4,7 @@ import difflib
 import re
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
@@ -39,9 +39,14 @@ class Store:
 
     @cached_property
     def language(self) -> Language:
-        """That of `config.md`. A memory that names none was made by dsh-math-memory, in Chinese."""
-        stated = self.settings(layout.CONFIG).word("language")
-        return "zh" if stated.startswith("zh") or (not stated and layout.has_memory(self.root)) else "en"
+        """That of `config.md`. dsh-math-memory names none, and is known by the Chinese in its files."""
+        if stated := self.settings(layout.CONFIG).word("language"):
+            return "zh" if stated.startswith("zh") else "en"
+        for path in layout.markdown_in(self.root, layout.HOME)[-20:]:
+            with suppress(BadInput):
+                if re.search("[\u4e00-\u9fff]", self.read(path)):
+                    return "zh"
+        return "en"
 
     def word(self, english: str, chinese: str) -> str:
         return chinese if self.language == "zh" else english

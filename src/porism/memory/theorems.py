@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from porism.base.errors import BadInput
 from porism.markup.scan import split_wikilink
 from porism.memory import indexes, layout, notes, sections
+from porism.memory.cards import AI_MARKER
 from porism.memory.changes import ProverResult, Theorem
 from porism.memory.names import Names
 from porism.memory.store import Store
@@ -61,6 +62,19 @@ def lacks_proof(store: Store, path: str) -> bool:
     """Whether a note is too short or too unsettled to hold a proof."""
     body = store.card(path).body.strip()
     return len(body) < SHORTEST_PROOF or notes.is_unsettled(body)
+
+
+def rests_on_model(store: Store, change: Theorem) -> bool:
+    """Whether a model wrote the note that is to hold the proof, or part of it."""
+    known = (
+        row.note
+        for row in rows(store.read(layout.THEOREM_INDEX))
+        if row.name.casefold() == _plain(change.name).casefold()
+    )
+    path = Names(store.root).find(change.note or next(known, ""))
+    return path is not None and (
+        layout.kind_of(path) != "note" or notes.is_by_model(store, path) or AI_MARKER in store.read(path)
+    )
 
 
 def enter(store: Store, change: Theorem) -> str:

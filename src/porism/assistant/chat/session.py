@@ -180,7 +180,8 @@ class Chat:
             emit(Notice(str(error)))
         else:
             if audit and any(finding.new and finding.weight != "note" for finding in audit.findings):
-                emit(Notice(f"{audit.summary} (porism vault audit)"))
+                archived = [finding.message for finding in audit.findings if finding.kind == "auto-archive"]
+                emit(Notice("\n".join([f"{audit.summary} (porism vault audit --all)", *archived[:5]])))
         repeated = self.conversation.unanswered == text
         if not repeated:
             conversations.add(store, self.conversation, question=text)

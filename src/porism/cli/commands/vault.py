@@ -96,7 +96,7 @@ def index(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Bring the search index up to date, with the vectors for search by meaning."""
+    """Bring the search index and its vectors up to date."""
     with _open(vault) as opened, _progress_bar() as progress:
         done = opened.index.update(vectors=not no_embeddings, progress=progress)
     for file in done.unreadable:
@@ -189,7 +189,7 @@ def feedback(
 
 
 def restore(path: CardPath, vault: VaultOption = None, as_json: Json = False) -> None:
-    """Bring back a card that is archived, stale or hidden as a duplicate."""
+    """Bring back an archived, stale or duplicate card."""
     _receipt(as_json, _open(vault).restore(path))
 
 
@@ -217,7 +217,7 @@ def set_value(
     vault: VaultOption = None,
     as_json: Json = False,
 ) -> None:
-    """Change the capture policy or another setting of the vault."""
+    """Change the capture policy or another setting."""
     opened = _open(vault)
     (opened.set_policy if key in opened.policy() else opened.set_config)(key, value)
     _report(as_json, {key: value}, f"{key} is now {value}.")
@@ -228,7 +228,7 @@ def archive_episodes(
     vault: VaultOption = None,
     as_json: Json = False,
 ) -> None:
-    """Move old episodes to their archive, keeping links to them alive."""
+    """Archive old episodes. Links to them are kept alive."""
     moved = _open(vault).archive_episodes(days)
     _report(as_json, {"archived": moved}, "\n".join([*moved, f"Episodes archived: {len(moved)}."]))
 
@@ -241,7 +241,7 @@ def uninstall(
     confirm: Annotated[str, typer.Option(metavar="PHRASE", help="For --purge-data: DELETE MY MATH MEMORY.")] = "",
     as_json: Json = False,
 ) -> None:
-    """Remove Porism's caches from a vault, or more. Your notes are never touched."""
+    """Remove Porism's caches, or more. Your notes are never touched."""
     from porism.memory.uninstall import PHRASE, Tier
 
     opened = _open(vault)

@@ -30,12 +30,7 @@ def corroborating_note(store: Store, names: Names, card: Card) -> str | None:
     sources = {names.find(source) or target_of(source) for source in card.items("source")}
     for link in links(store.read(card.path)):
         path = names.find(link.target)
-        if (
-            not path
-            or layout.kind_of(path) != "note"
-            or path in sources
-            or path in store.read(notes.CREATED).split("\n")
-        ):
+        if not path or layout.kind_of(path) != "note" or path in sources or notes.is_by_model(store, path):
             continue
         try:
             note = store.card(path)
