@@ -1,19 +1,17 @@
 """The list of indexed notes, kept in memory and in step with the database, whoever writes to it."""
 
+import json
 import os
 import sqlite3
-import zlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from porism.memory import layout
 from porism.memory.recall.database import Damaged, get_meta
-from porism.memory.recall.store import SHAPE, link_name
-
-_COLUMNS = "id, path, stamp, digest, kind, title, tags, aliases, hidden, operator, updated, problem, definitions"
-_KIND_WEIGHTS = {"theorem-index": 0.7, "episode-index": 0.4}
+from porism.memory.recall.store import SHAPE
 
 
 class Entry(NamedTuple):
+    """A row of the table `notes`."""
+
     id: int
     path: str
     stamp: str
@@ -23,32 +21,37 @@ class Entry(NamedTuple):
     tags: str
     """One a line, like `aliases`."""
     aliases: str
-    hidden: bool
     operator: str
     updated: str
     problem: str
     definitions: str
     """The formulas in which the note defines macros."""
+    details: str
+    hidden: bool
+    archived: bool
+    weight: float
+    name: int
+    """The key of its name."""
     shapes: bytes
     """The role, length and vector key of each passage."""
     cites: bytes
-    """Hashes of the names it links to."""
-    name: int
-    """The hash of its own name."""
-    archived: bool
-    weight: float
+    """The keys of the names it links to."""
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self.details)) if self.details else {}
+        except (ValueError, TypeError) as error:
+            raise Damaged from error
 
 
-def _entry(row: tuple) -> Entry:  # type: ignore[type-arg]
-    number, raw, *fields = row
-    if not (isinstance(raw, bytes) and isinstance(row[-2], bytes) and isinstance(row[-1], bytes)):
+_TYPES = (int, bytes, *[str] * 11, int, int, float, int, bytes, bytes)
+
+
+def _entry(row: tuple[Any, ...]) -> Entry:
+    if tuple(map(type, row)) != _TYPES or len(row[-2]) % SHAPE.itemsize or len(row[-1]) % 4:
         raise Damaged
-    if len(row[-2]) % SHAPE.itemsize or len(row[-1]) % 4:
-        raise Damaged
-    path = os.fsdecode(raw)
-    archived = layout.is_archived(path)
-    weight = _KIND_WEIGHTS.get(row[4], 1.0) * (0.5 if archived or layout.is_sync_copy(path) else 1)
-    return Entry._make((number, path, *fields, zlib.crc32(link_name(path).encode()), archived, weight))
+    return Entry(row[0], os.fsdecode(row[1]), *row[2:])
 
 
 class Catalog:
@@ -56,7 +59,7 @@ class Catalog:
         self.by_path: dict[str, Entry] = {}
         self.by_id: dict[int, Entry] = {}
         self.revision = 0
-        """Rises whenever an entry does change."""
+        """Rises whenever an entry changes."""
         self._identity = ""
         self._last_note = self._last_change = 0
 
@@ -68,13 +71,13 @@ class Catalog:
         if identity != self._identity:
             self.forget()
             self._identity = identity
-        select = f"SELECT {_COLUMNS}, shapes, cites FROM notes"
         changes = db.execute("SELECT id, note FROM changes WHERE id > ? ORDER BY id", (self._last_change,)).fetchall()
-        rows = db.execute(f"{select} WHERE id > ?", (self._last_note,)).fetchall()
-        for self._last_change, note in changes:
+        rows = db.execute("SELECT * FROM notes WHERE id > ?", (self._last_note,)).fetchall()
+        for change, note in changes:
+            self._last_change = change
             if gone := self.by_id.pop(note, None):
                 del self.by_path[gone.path]
-                rows += db.execute(f"{select} WHERE id = ?", (note,))
+                rows += db.execute("SELECT * FROM notes WHERE id = ?", (note,))
         for entry in map(_entry, rows):
             self.by_id[entry.id] = self.by_path[entry.path] = entry
         if rows or changes:

@@ -1,6 +1,7 @@
 """The catalog as arrays, with a place for each note and each passage, for scoring all of them at once."""
 
 import sqlite3
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,16 @@ _DILUTION = np.array([0.6, 0.75, 0.75, 0.75, 0.5])
 _PASSAGE_WEIGHTS = np.array([1.0, 1.0, 0.8, 0.4, 0.2])
 # A note with more links than this lists others, and does not build on them.
 _TABLE_OF_CONTENTS = 25
+_COMMON, _REMEMBERED = 300, 500
+
+
+class Matches(NamedTuple):
+    """The notes and the passages that have a term, each with how strongly, from 0 to 1."""
+
+    notes: Places
+    in_notes: Floats
+    places: Places
+    in_passages: Floats
 
 
 class Corpus:
@@ -41,6 +52,7 @@ class Corpus:
         self.problems = {entry.path: entry.problem for entry in entries if entry.problem}
         self._weigh(shapes["length"].astype(np.float64))
         self._connect()
+        self._recent: dict[int, Matches] = {}
 
     def _connect(self) -> None:
         """Links by name alone: near enough for ranking, and far quicker than resolving each."""
@@ -61,19 +73,37 @@ class Corpus:
         fields = self.note * len(Role) + self.role
         sizes = np.bincount(fields, length, self.size * len(Role)).reshape(-1, len(Role))
         usual = (sizes.sum(axis=0) + 1) / ((sizes > 0).sum(axis=0) + 1e-9)
-        self.in_note: Floats = (_ROLE_WEIGHTS / (1 - _DILUTION + _DILUTION * sizes / usual)).ravel()[fields]
+        self._in_note: Floats = (_ROLE_WEIGHTS / (1 - _DILUTION + _DILUTION * sizes / usual)).ravel()[fields]
         self.title_share: Floats = (self.role == Role.TITLE) / np.maximum(length, 1)
         # From 1 for a statement of a few words to 0 for a long one. A short one says more by matching.
         stated = np.where(sizes[:, Role.STATEMENT] > 0, sizes[:, Role.STATEMENT], usual[Role.STATEMENT])
         self.brevity: Floats = np.clip(0.5 - np.log(stated / usual[Role.STATEMENT]) / 2, 0, 1)
-        self.in_passage: Floats = _PASSAGE_WEIGHTS[self.role] / (0.4 + 0.6 * length / (_mean(length) + 1))
+        self._in_passage: Floats = _PASSAGE_WEIGHTS[self.role] / (0.4 + 0.6 * length / (_mean(length) + 1))
 
-    def lookup(self, db: sqlite3.Connection, term: str) -> tuple[Places, Floats]:
+    def lookup(self, db: sqlite3.Connection, term: int) -> tuple[Places, NDArray[np.uint8]]:
         """The passages that hold a term, and how often."""
         rows = postings.lookup(db, term)
         first = self._first_by_id.take(rows["note"], mode="clip")
         alive = first >= 0
-        return (first + rows["passage"])[alive], rows["count"][alive].astype(np.float64)
+        return (first + rows["passage"])[alive], rows["count"][alive]
+
+    def matches(self, db: sqlite3.Connection, term: int) -> Matches:
+        """Where a word occurs. The commonest words cost most and recur most, so the latest are remembered."""
+        found = self._recent.pop(term, None)
+        if found is None:
+            places, counts = self.lookup(db, term)
+            notes, in_notes = self.note[places], counts * self._in_note[places]
+            in_passages = counts * self._in_passage[places]
+            if len(notes):
+                # The postings of a note stand together.
+                starts = np.flatnonzero(np.concatenate(([True], notes[1:] != notes[:-1])))
+                notes, in_notes = notes[starts], np.add.reduceat(in_notes, starts)
+            found = Matches(notes, in_notes / (in_notes + 1), places, in_passages / (in_passages + 1))
+        if len(found.places) >= _COMMON:
+            self._recent[term] = found
+            if len(self._recent) > _REMEMBERED:
+                del self._recent[next(iter(self._recent))]
+        return found
 
     def passage(self, db: sqlite3.Connection, place: int) -> store.StoredPassage:
         note = self.note[place]

@@ -4,13 +4,15 @@ A formula is kept as its *code*: one character for each symbol, so that string s
 """
 
 import re
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
+import numpy as np
+from numpy.typing import NDArray
+
 from porism.memory.recall.notation import FUNCTIONS, SCRIPT_CHARACTERS
-from porism.memory.recall.words import DENSE
+from porism.memory.recall.words import DENSE, key
 
 SHORTEST = 3
 _LITERAL_RUN = 4
@@ -19,8 +21,10 @@ _MAX_PLACES = 20
 _PRIVATE_USE, _PRIVATE_SIZE = 0xF0000, 0xFFFE
 _VARIABLES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZαβγδεζηθικλμνξοπρστυφχψωΓΔΘΛΞΦΨΩ"
 _TO_SHAPE = dict.fromkeys(map(ord, _VARIABLES), "v")
+_IS_VARIABLE = np.isin(np.arange(0x400), list(_TO_SHAPE))
+_MIXER = np.uint32(0x9E3779B1)
 # Brackets and multiplication signs come and go with the spelling: \frac{a \cdot b}{c} is (ab)/c.
-_OPTIONAL = re.compile(r"[()\[\]·]|(?<![_^])\*")
+_OPTIONAL = re.compile(r"[()\[\]·*](?<![_^]\*)")
 
 _SIGN = re.compile(
     rf"[=<>^\\_{SCRIPT_CHARACTERS}×÷±\u2190-\u22ff\u27f0-\u27ff\u2a00-\u2aff]"
@@ -36,7 +40,10 @@ _NOT_PLAIN = re.compile(rf"[{SCRIPT_CHARACTERS}\u0370-\u03ff\u2100-\u214f]")
 
 @lru_cache(maxsize=20_000)
 def code(symbols: tuple[str, ...]) -> str:
-    return "".join(s if len(s) == 1 else chr(_PRIVATE_USE + zlib.crc32(s.encode()) % _PRIVATE_SIZE) for s in symbols)
+    joined = "".join(symbols)
+    if len(joined) == len(symbols):
+        return joined
+    return "".join([s if len(s) == 1 else chr(_PRIVATE_USE + key(s) % _PRIVATE_SIZE) for s in symbols])
 
 
 def bare(formula: str) -> str:
@@ -45,8 +52,8 @@ def bare(formula: str) -> str:
 
 def _renamed(formula: str) -> str:
     """The variables numbered in the order they first appear."""
-    variables = (char for char in dict.fromkeys(formula) if char in _VARIABLES)
-    return formula.translate(dict(zip(map(ord, variables), _VARIABLES, strict=False)))
+    variables = "".join(filter(_VARIABLES.__contains__, dict.fromkeys(formula)))
+    return formula.translate(str.maketrans(variables, _VARIABLES[: len(variables)]))
 
 
 def _runs(text: str, size: int) -> set[str]:
@@ -54,14 +61,24 @@ def _runs(text: str, size: int) -> set[str]:
 
 
 @lru_cache(maxsize=20_000)
-def terms(formula: str) -> tuple[str, ...]:
-    """What the index lists a formula under: itself, its pattern of variables, and the runs of it and of its shape."""
-    formula = bare(formula)
-    if len(formula) < SHORTEST:
-        return ()
-    literal = [f"${run}" for run in _runs(formula, _LITERAL_RUN)]
-    shapes = [f"#{run}" for run in _runs(formula.translate(_TO_SHAPE), _SHAPE_RUN)]
-    return (f"={formula}", f"~{_renamed(formula)}", *literal, *shapes)
+def whole_keys(formula: str) -> tuple[int, int]:
+    """The keys of a bare formula as written, and of its pattern of variables."""
+    return key(f"={formula}"), key(f"~{_renamed(formula)}")
+
+
+def run_keys(text: str) -> Iterator[tuple[NDArray[np.intp], NDArray[np.uint32]]]:
+    """For bare formulas, one a line: where each run starts and its key. First as written, then of their shapes."""
+    written = np.frombuffer(text.encode("utf-32-le"), "<u4")
+    shapes = np.where(_IS_VARIABLE.take(written, mode="clip"), ord("v"), written)
+    line = np.cumsum(written == ord("\n"))
+    for size, characters in ((_LITERAL_RUN, written), (_SHAPE_RUN, shapes)):
+        count = max(len(text) - size + 1, 0)
+        keys = np.full(count, size, dtype=np.uint32)
+        for offset in range(size):
+            keys = (keys ^ characters[offset : offset + count]) * _MIXER
+            keys ^= keys >> 15
+        starts = np.flatnonzero((line[:count] == line[size - 1 :]) & (written[:count] != ord("\n")))
+        yield starts, keys[starts]
 
 
 def _occurrences(part: str, text: str) -> Iterator[int]:
@@ -82,9 +99,17 @@ class Pattern:
         self._variables = [place for place, char in enumerate(self.bare) if char in _VARIABLES]
         self._pattern = _renamed(self.bare)
 
-    def locate(self, formulas: Sequence[str]) -> tuple[float, int]:
-        """How well `formulas` hold this one (1 as written, above 0.7 renamed, less in part), and which does."""
-        written = "\n".join(formulas)
+    def telling_runs(self, limit: int) -> set[int]:
+        """The keys of the runs with the most different symbols, which are the rarest."""
+        chosen: set[int] = set()
+        texts = ((self.bare, _LITERAL_RUN), (self.shape, _SHAPE_RUN))
+        for (text, size), (starts, keys) in zip(texts, run_keys(self.bare), strict=True):
+            variety = {int(run): len(set(text[start : start + size])) for start, run in zip(starts, keys, strict=True)}
+            chosen.update(sorted(variety, key=variety.__getitem__, reverse=True)[:limit])
+        return chosen
+
+    def locate(self, written: str) -> tuple[float, int]:
+        """How well some formulas, one a line, hold this one (1 as written, above 0.7 renamed), and which line does."""
         text = bare(written)
         shape = text.translate(_TO_SHAPE)
         starts = [*islice(_occurrences(self.bare, text), 3), *islice(_occurrences(self.shape, shape), _MAX_PLACES)]

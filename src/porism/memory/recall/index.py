@@ -123,7 +123,7 @@ class NoteIndex:
             corpus = self._corpus()
             allowed = corpus.shown & ~corpus.archived & np.array([e.kind == "strategy" for e in corpus.entries], bool)
             for place in np.flatnonzero(allowed).tolist() if difficulty else []:
-                filed = store.facts(db, corpus.entries[place].id)["difficulty"]
+                filed = corpus.entries[place].facts["difficulty"]
                 allowed[place] = slug(filed) == slug(difficulty or "")
             search = Search(db, corpus)
             self._search(search, text, allowed, MAX_MATCHES)
@@ -152,7 +152,16 @@ class NoteIndex:
         def work(_: sqlite3.Connection) -> list[Note]:
             entries = (entry for _, entry in sorted(self._sync.catalog.by_path.items()) if not entry.problem)
             return [
-                Note(e.path, e.kind, e.title, _lines(e.tags), _lines(e.aliases), e.digest, e.archived, bool(e.hidden))
+                Note(
+                    e.path,
+                    e.kind,
+                    e.title,
+                    _lines(e.tags),
+                    _lines(e.aliases),
+                    e.digest,
+                    bool(e.archived),
+                    bool(e.hidden),
+                )
                 for e in entries
             ]
 

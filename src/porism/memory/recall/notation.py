@@ -57,13 +57,14 @@ _SAME = {
 _FOLD = {ord(char): same for chars, same in _SAME.items() for char in chars}
 _TYPED = {"<=>": "⇔", "|->": "↦", "<->": "↔", "<=": "≤", ">=": "≥", "!=": "≠", "->": "→", "=>": "⇒", ":=": "="}
 _TYPED |= {"**": "^", "==": "="}
+_TYPED_PARTS = (">", "<=", "!=", ":=", "==", "**")
 _SUPERSCRIPTS = "²³¹\u2070\u2071\u2074-\u207f\u02b0-\u02b8\u02e1-\u02e3\u1d2c-\u1d61\u1d9c-\u1dbf"
 _SUBSCRIPTS = "\u2080-\u209c\u1d62-\u1d6a\u2c7c"
 SCRIPT_CHARACTERS = _SUPERSCRIPTS + _SUBSCRIPTS
 _SCRIPTS = re.compile(f"([{_SUPERSCRIPTS}]+)|[{_SUBSCRIPTS}]+")
 _DECORATION = re.compile(
     r"\\begin\s*\{(?:array|alignat\*?|alignedat)\}\s*\{[^{}]*\}|\\(?:left|right)\s*\.|\\\\\[[^\]]{1,12}\]"
-    r"|\\(?:begin|end|tag|label|color|textcolor|[hv]space|[hv]?phantom)\*?\s*\{[^{}]*\}|(?<=\\operatorname)\*"
+    r"|\\(?:begin|end|tag|label|color|textcolor|[hv]space|[hv]?phantom)\*?\s*\{[^{}]*\}"
 )
 _SWITCH = re.compile(r"\{\s*\\rm(?![a-zA-Z])")
 _PRIMES = re.compile(r"\^\s*(?:\{((?:\s*\\prime)+)\s*\}|\\prime)")
@@ -80,9 +81,13 @@ def symbols(tex: str, macros: Macros | None = None, bare_names: bool = False) ->
         tex = _SCRIPTS.sub(lambda run: f"{'^' if run[1] else '_'}{{{run[0]}}}", tex)
         tex = _fold(tex).replace("~", r"\sim ")
     if "\\" in tex:
-        tex = _SWITCH.sub(r"\\mathrm{", _DECORATION.sub(" ", tex))
+        tex = _DECORATION.sub(" ", tex.replace("\\operatorname*", "\\operatorname"))
+    if "\\rm" in tex:
+        tex = _SWITCH.sub(r"\\mathrm{", tex)
+    if "\\prime" in tex:
         tex = _PRIMES.sub(lambda primes: "'" * primes[0].count("prime"), tex)
-    tex = _TYPED_SIGN.sub(lambda sign: _fold(_TYPED[sign[0]]), tex)
+    if any(map(tex.__contains__, _TYPED_PARTS)):
+        tex = _TYPED_SIGN.sub(lambda sign: _fold(_TYPED[sign[0]]), tex)
     found = _Reader(_TOKEN.findall(tex), bare_names).whole()
     while found and found[-1] in ".,;":
         found.pop()

@@ -1,18 +1,18 @@
 """The inverted index: for each term, the passages that hold it.
 
 FTS5 scores one row at a time, so a query with a few common words takes longer than a whole recall may, and it cannot
-say which words matched. Here a term's list is one array. Terms are hashed, and filed in buckets by their hash.
+say which words matched. Here a term's list is one array. A term is a 32-bit key, filed in one of 4,096 buckets.
 """
 
 import sqlite3
 import zlib
 from array import array
-from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from porism.memory.recall import formulas
 from porism.memory.recall.database import Damaged
 
 SCHEMA = """
@@ -20,46 +20,57 @@ CREATE TABLE postings(bucket INTEGER, checksum INTEGER, data BLOB);
 CREATE INDEX postings_by_bucket ON postings(bucket);
 """
 POSTING = np.dtype([("term", "<u4"), ("note", "<u4"), ("passage", "<u4"), ("count", "u1")])
-_BUCKETS = 4096
+_BUCKET_SHIFT = 20
 # A row shorter than this takes further postings, so that many small edits do not scatter a bucket.
 _SMALL_ROW = 2000
 
 Postings = NDArray[np.void]
 
 
-def hashes(terms: Iterable[str]) -> list[int]:
-    return list(map(zlib.crc32, map(str.encode, terms)))
-
-
 class Batch:
     """Postings on their way to the database."""
 
     def __init__(self) -> None:
-        self._terms, self._counts = array("I"), array("I")
-        self._passages: list[tuple[int, int, int]] = []
+        self._keys = array("I")
+        self._formulas: list[str] = []
+        self._passages: list[tuple[int, int, int, int]] = []
+        self.size = 0
 
-    def __len__(self) -> int:
-        return len(self._terms)
-
-    def add(self, note: int, passage: int, counts: Counter[str]) -> None:
-        self._terms.extend(hashes(counts))
-        self._counts.extend(counts.values())
-        self._passages.append((note, passage, len(counts)))
+    def add(self, note: int, passage: int, keys: list[int], codes: Iterable[str]) -> None:
+        """A passage with the key of each word in it, and the code of each formula."""
+        text, before = formulas.bare("\n".join(codes)) + "\n", len(self._keys)
+        self._keys.fromlist(keys)
+        for formula in text.split():
+            if len(formula) >= formulas.SHORTEST:
+                self._keys.extend(formulas.whole_keys(formula))
+        self._formulas.append(text)
+        self._passages.append((note, passage, len(self._keys) - before, len(text)))
+        self.size += len(keys) + 2 * len(text)
 
     def write(self, db: sqlite3.Connection) -> None:
         """Store the postings, and start again."""
-        if not self._terms:
+        if not self._passages:
             return
-        notes, passages, sizes = np.array(self._passages).T
-        rows = np.empty(len(self), POSTING)
-        rows["term"], rows["count"] = self._terms, np.minimum(self._counts, 255)
-        rows["note"], rows["passage"] = np.repeat(notes, sizes), np.repeat(passages, sizes)
-        buckets = (rows["term"] % _BUCKETS).astype(np.uint16)
-        data, sizes = rows[np.argsort(buckets, kind="stable")].tobytes(), np.bincount(buckets) * POSTING.itemsize
-        ends = np.cumsum(sizes)
+        rows = self._rows()
+        sizes = np.bincount(rows["term"] >> _BUCKET_SHIFT) * POSTING.itemsize
+        data, ends = rows.tobytes(), np.cumsum(sizes)
         for bucket in np.flatnonzero(sizes).tolist():
             _append(db, bucket, data[ends[bucket] - sizes[bucket] : ends[bucket]])
-        del self._terms[:], self._counts[:], self._passages[:]
+        self._keys, self._formulas, self._passages, self.size = array("I"), [], [], 0
+
+    def _rows(self) -> Postings:
+        """Ordered by term, and then by passage."""
+        notes, passages, sizes, lengths = np.array(self._passages).T
+        places = np.arange(len(notes), dtype=np.uint64)
+        pairs = [np.array(self._keys, dtype=np.uint64) << 32 | np.repeat(places, sizes)]
+        owners = np.repeat(places, lengths)
+        for starts, keys in formulas.run_keys("".join(self._formulas)):
+            pairs.append(keys.astype(np.uint64) << 32 | owners[starts])
+        distinct, counts = np.unique(np.concatenate(pairs), return_counts=True)
+        rows, place = np.empty(len(distinct), POSTING), distinct.astype(np.uint32)
+        rows["term"], rows["count"] = distinct >> 32, np.minimum(counts, 255)
+        rows["note"], rows["passage"] = notes[place], passages[place]
+        return rows
 
 
 def _append(db: sqlite3.Connection, bucket: int, data: bytes) -> None:
@@ -86,11 +97,10 @@ def _bucket(db: sqlite3.Connection, bucket: int) -> Postings:
     return np.frombuffer(b"".join([_checked(*row) for row in rows]), POSTING)
 
 
-def lookup(db: sqlite3.Connection, term: str) -> Postings:
+def lookup(db: sqlite3.Connection, term: int) -> Postings:
     """The postings of a term. Those of deleted notes linger until `sweep`."""
-    (wanted,) = hashes([term])
-    rows = _bucket(db, wanted % _BUCKETS)
-    return rows.take(np.flatnonzero(rows["term"] == wanted))
+    rows = _bucket(db, term >> _BUCKET_SHIFT)
+    return rows.take(np.flatnonzero(rows["term"] == term))
 
 
 def sweep(db: sqlite3.Connection) -> None:

@@ -70,8 +70,8 @@ def parse(text: str, macros: Macros | None) -> Query:
         codes = [formulas.code(reading)[:_LONGEST_FORMULA] for reading in (found, symbols(tex, macros, True))]
         if len(formulas.bare(codes[0])) >= formulas.SHORTEST:
             readings[codes[0]] = [c for c in dict.fromkeys(codes) if len(formulas.bare(c)) >= formulas.SHORTEST]
-        for term in words.terms(words.split(speech.named(found))):
-            query.add(term, _SPOKEN)
+        for word in words.split(speech.named(found)):
+            query.add(words.stem(word), _SPOKEN)
         # What was only guessed to be a formula may be words after all, like `group/ring`.
         guessed = text[start:end] == tex and "\\" not in tex
         prose += (text[position:start], " ".join(re.findall(r"[A-Za-z]{4,}", tex)) if guessed else "")
@@ -125,7 +125,7 @@ def _add_words(query: Query, prose: str) -> None:
 
 def _tokens(text: str) -> tuple[str, ...]:
     """Every word, the little ones too: "if and only if" has no others."""
-    runs = words.runs(words.fold(text))
+    runs = words.runs(text)
     return tuple(part for run in runs for part in (run if words.is_dense(run) else [words.stem(run)]))
 
 

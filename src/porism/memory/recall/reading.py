@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +9,7 @@ from porism.markup import scan
 from porism.markup.macros import Macros
 from porism.memory import layout
 from porism.memory.cards import AI_MARKER, HOOK_FIELDS, PLACEHOLDERS, UNSETTLED_MARKERS, Card, as_list, as_text
-from porism.memory.recall import formulas, passages, words
+from porism.memory.recall import passages, words
 from porism.memory.recall.passages import Passage, Role
 
 # A note is found by its words and formulas throughout, and by meaning in this many passages.
@@ -144,12 +143,8 @@ def vector_key(gist: str) -> int:
     return int.from_bytes(digest, signed=True) if gist else 0
 
 
-def count_terms(passage: Passage, title: str) -> tuple[Counter[str], int]:
-    """How often each term occurs, and the length in words."""
-    found = words.terms(words.split(passage.prose))
-    counts = Counter(found)
-    if passage.heading and passage.heading != title:
-        counts.update(words.terms(words.split(passage.heading)) * _HEADING_WEIGHT)
-    for formula in passage.formulas:
-        counts.update(formulas.terms(formula))
-    return counts, len(found)
+def word_keys(passage: Passage, title: str) -> tuple[list[int], int]:
+    """The key of each term of a passage and its heading, as often as it counts, and the passage's length."""
+    found = words.keys(passage.prose)
+    above = words.keys(passage.heading) if passage.heading not in ("", title) else []
+    return found + above * _HEADING_WEIGHT, len(found)

@@ -10,7 +10,7 @@ import numpy as np
 
 from porism.memory import boundary
 from porism.memory.cards import LEVELS
-from porism.memory.recall import snippets, store
+from porism.memory.recall import snippets
 from porism.memory.recall.catalog import Entry
 from porism.memory.recall.corpus import Corpus, Mask, top
 from porism.memory.recall.passages import Role
@@ -51,7 +51,7 @@ class Search:
 
     def _hit(self, place: int) -> Hit:
         entry = self.corpus.entries[place]
-        return Hit(place, entry, store.facts(self.db, entry.id))
+        return Hit(place, entry, entry.facts)
 
     def list_newest(self, allowed: Mask, limit: int) -> None:
         def age(place: int) -> tuple[str, int]:
@@ -109,7 +109,7 @@ class Search:
             uses=facts.get("uses", 0),
             success_rate=facts.get("success_rate"),
             needs_review=facts.get("needs_review", False),
-            archived=entry.archived,
+            archived=bool(entry.archived),
         )
 
     def strategy(self, hit: Hit) -> Strategy:

@@ -29,10 +29,9 @@ def excerpt(passage: StoredPassage, query: Query | None, rarity: dict[str, float
 
 def _focus(passage: StoredPassage, query: Query, rarity: dict[str, float]) -> int:
     if query.formula_share > 0.3 and passage.formulas:
-        codes = list(passage.formulas)
-        likeness, place = max(pattern.locate(codes) for pattern in query.patterns[0])
+        likeness, place = max(pattern.locate(passage.formulas) for pattern in query.patterns[0])
         if likeness > 0.3:
-            return passage.formulas[codes[place]]
+            return int(passage.offsets.split()[place])
     sentences = list(_SENTENCE.finditer(passage.text))
     if len(sentences) < 2:
         return 0

@@ -7,25 +7,24 @@ import sqlite3
 import unicodedata
 import zlib
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from porism.memory import layout
-from porism.memory.recall import postings
+from porism.memory.recall import postings, words
 from porism.memory.recall.database import Damaged, renew_identity
-from porism.memory.recall.passages import Role
-from porism.memory.recall.reading import Reading, count_terms, vector_key
+from porism.memory.recall.passages import Passage
+from porism.memory.recall.reading import Reading, vector_key, word_keys
 
 # In the file's name. Raise it whenever the tables, or the terms made from a text, change.
 VERSION = 1
 SCHEMA = f"""
 CREATE TABLE notes(
-    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, stamp TEXT, digest TEXT, kind TEXT, title TEXT, tags TEXT,
-    aliases TEXT, hidden INTEGER, operator TEXT, updated TEXT, problem TEXT, definitions TEXT, shapes BLOB, cites BLOB
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, stamp TEXT, digest TEXT, kind TEXT, title TEXT, tags TEXT,
+    aliases TEXT, operator TEXT, updated TEXT, problem TEXT, definitions TEXT, details TEXT, hidden INTEGER,
+    archived INTEGER, weight REAL, name INTEGER, shapes BLOB, cites BLOB
 );
-CREATE TABLE facts(note INTEGER PRIMARY KEY, facts TEXT);
-CREATE TABLE passages(note INTEGER, number INTEGER, checksum INTEGER, content BLOB, PRIMARY KEY (note, number));
+CREATE TABLE passages(id INTEGER PRIMARY KEY, checksum INTEGER, content BLOB);
 CREATE TABLE links(note INTEGER, name TEXT, target TEXT, anchor TEXT, label TEXT, embed INTEGER, line INTEGER);
 CREATE INDEX links_by_note ON links(note);
 CREATE INDEX links_by_name ON links(name);
@@ -33,18 +32,22 @@ CREATE TABLE changes(id INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER);
 {postings.SCHEMA}
 """
 SHAPE = np.dtype([("role", "u1"), ("length", "<u4"), ("vector", "<i8")])
+_KIND_WEIGHTS = {"theorem-index": 0.7, "episode-index": 0.4}
+_PASSAGE_BITS = 26
 _SWEEP_AFTER = 200
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
 class StoredPassage:
-    role: Role
     line: int
     heading: str
     text: str
     gist: str
-    formulas: dict[str, int]
+    formulas: str
+    """Their codes, one a line."""
+    offsets: str
+    """Where each stands in `text`."""
 
 
 def storable(text: str) -> str:
@@ -56,28 +59,35 @@ def add(db: sqlite3.Connection, batch: postings.Batch, path: str, state: tuple[s
     """Store a note with its stamp, digest and macro definitions. Its postings wait in `batch`."""
     stamp, digest, definitions = state
     names = [link_name(link.target) for link in note.links]
-    cites = np.array(postings.hashes(set(names) - {""}), dtype="<u4").tobytes()
-    texts = (note.kind, note.title, "\n".join(note.tags), "\n".join(note.aliases))
-    row = (os.fsencode(path), stamp, digest, *map(storable, texts), note.hidden, storable(note.operator), note.updated)
-    inserted = db.execute(
-        "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)",
-        (*row, storable(note.problem), definitions, cites),
+    keys = [word_keys(passage, note.title) for passage in note.passages]
+    shapes = [(p.role, length, vector_key(p.gist)) for p, (_, length) in zip(note.passages, keys, strict=True)]
+    archived = layout.is_archived(path)
+    weight = _KIND_WEIGHTS.get(note.kind, 1.0) * (0.5 if archived or layout.is_sync_copy(path) else 1.0)
+    texts = (note.kind, note.title, "\n".join(note.tags), "\n".join(note.aliases), note.operator, note.updated)
+    row = (
+        *(os.fsencode(path), stamp, digest, *map(storable, (*texts, note.problem, definitions))),
+        *(json.dumps(note.facts) if note.facts else "", note.hidden, archived, weight, words.key(link_name(path))),
+        np.array(shapes, SHAPE).tobytes(),
+        np.array([words.key(name) for name in set(names) if name], dtype="<u4").tobytes(),
     )
-    number, shapes = inserted.lastrowid or 0, []
+    number = db.execute(f"INSERT INTO notes VALUES (NULL{', ?' * len(row)})", row).lastrowid or 0
+    contents = []
     for place, passage in enumerate(note.passages):
-        counts, length = count_terms(passage, note.title)
-        batch.add(number, place, counts)
-        shapes.append((passage.role, length, vector_key(passage.gist)))
-        fields = [passage.role, passage.line, passage.heading, passage.text, passage.gist, passage.formulas]
-        content = json.dumps(fields, ensure_ascii=False).encode(errors="replace")
-        db.execute("INSERT INTO passages VALUES (?, ?, ?, ?)", (number, place, zlib.crc32(content), content))
-    db.execute("UPDATE notes SET shapes = ? WHERE id = ?", (np.array(shapes, SHAPE).tobytes(), number))
-    if note.facts:
-        db.execute("INSERT INTO facts VALUES (?, ?)", (number, json.dumps(note.facts)))
+        batch.add(number, place, keys[place][0], passage.formulas)
+        content = _packed(passage)
+        contents.append((number << _PASSAGE_BITS | place, zlib.crc32(content), content))
+    db.executemany("INSERT INTO passages VALUES (?, ?, ?)", contents)
     db.executemany(
         "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)",
         [(number, n, k.target, k.anchor, k.label, k.embed, k.line) for n, k in zip(names, note.links, strict=True)],
     )
+
+
+def _packed(passage: Passage) -> bytes:
+    """Fields between NULs, which no text file holds."""
+    offsets = " ".join(map(str, passage.formulas.values()))
+    fields = (str(passage.line), passage.heading, passage.text, passage.gist, "\n".join(passage.formulas), offsets)
+    return "\0".join([field.replace("\0", " ") for field in fields]).encode(errors="replace")
 
 
 def link_name(target: str) -> str:
@@ -91,8 +101,8 @@ def fold_path(path: str) -> str:
 
 def remove(db: sqlite3.Connection, note: int) -> None:
     db.execute("DELETE FROM notes WHERE id = ?", (note,))
-    for table in ("facts", "passages", "links"):
-        db.execute(f"DELETE FROM {table} WHERE note = ?", (note,))
+    db.execute("DELETE FROM links WHERE note = ?", (note,))
+    db.execute("DELETE FROM passages WHERE id >= ? AND id < ?", (note << _PASSAGE_BITS, (note + 1) << _PASSAGE_BITS))
     db.execute("INSERT INTO changes VALUES (NULL, ?)", (note,))
 
 
@@ -110,15 +120,10 @@ def tidy(db: sqlite3.Connection, notes: int) -> None:
 
 
 def passage(db: sqlite3.Connection, note: int, number: int) -> StoredPassage:
-    row = db.execute("SELECT checksum, content FROM passages WHERE note = ? AND number = ?", (note, number)).fetchone()
+    row = db.execute(
+        "SELECT checksum, content FROM passages WHERE id = ?", (note << _PASSAGE_BITS | number,)
+    ).fetchone()
     if not row or not isinstance(row[1], bytes) or zlib.crc32(row[1]) != row[0]:
         raise Damaged
-    return StoredPassage(*json.loads(row[1]))
-
-
-def facts(db: sqlite3.Connection, note: int) -> dict[str, Any]:
-    row = db.execute("SELECT facts FROM facts WHERE note = ?", (note,)).fetchone()
-    try:
-        return dict(json.loads(row[0])) if row else {}
-    except (ValueError, TypeError) as error:
-        raise Damaged from error
+    line, *fields = row[1].decode().split("\0")
+    return StoredPassage(int(line), *fields)

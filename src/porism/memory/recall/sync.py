@@ -152,10 +152,10 @@ class Sync:
             else:
                 if old:
                     store.remove(db, old.id)
-                note = unreadable(path, problem) if problem else read_note(path, text, self.macros)
+                note = unreadable(path, problem) if problem else read_note(path, text, self.macros or None)
                 store.add(db, batch, path, (stamp, digest, self._in_notes.get(path, "")), note)
                 changed += 1
-            if len(batch) >= _BATCH_POSTINGS:
+            if batch.size >= _BATCH_POSTINGS:
                 batch.write(db)
                 db.commit()
             if progress:

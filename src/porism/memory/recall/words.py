@@ -4,18 +4,20 @@ import re
 import sqlite3
 import threading
 import unicodedata
+import zlib
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 # Scripts written without spaces (Thai, kana, Han), and Hangul, which glues its particles on.
 DENSE = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 LONGEST_WORD = 60
 
 _WORD = re.compile(rf"[{DENSE}]+|[^\W_{DENSE}]+")
+_ASCII_GAPS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
 _DENSE = re.compile(f"[{DENSE}]")
 _ACCENT = re.compile(r"""[\u0300-\u036f\u00ad\u200b-\u200d]|\\['"`^~]""")
-_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
+_POSSESSIVE = re.compile(r"['’](?<=\w.)s\b")
 STOP = frozenset(
     re.findall(
         r"\w+",
@@ -77,7 +79,8 @@ def fold(text: str) -> str:
         text = unicodedata.normalize("NFKC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
     elif "\\" in text:
         text = _ACCENT.sub("", text)
-    return _POSSESSIVE.sub("", text.casefold())
+    text = text.casefold()
+    return _POSSESSIVE.sub("", text) if "'s" in text or "’" in text else text
 
 
 @lru_cache(maxsize=200_000)
@@ -87,16 +90,19 @@ def form(word: str) -> str:
 
 
 def runs(text: str) -> list[str]:
-    return _WORD.findall(text)
+    """Every word of a text, folded."""
+    text = fold(text)
+    return text.encode().translate(_ASCII_GAPS).decode().split() if text.isascii() else _WORD.findall(text)
 
 
 def split(text: str) -> list[str]:
     """The words that say something, and the runs of Chinese."""
-    return [word for word in _WORD.findall(fold(text)) if word not in STOP and _counts(word)]
+    return list(filter(_counts, runs(text)))
 
 
+@lru_cache(maxsize=200_000)
 def _counts(word: str) -> bool:
-    return 1 < len(word) <= LONGEST_WORD or word.isdigit() or is_dense(word)
+    return word not in STOP and (1 < len(word) <= LONGEST_WORD or word.isdigit() or is_dense(word))
 
 
 def is_dense(word: str) -> bool:
@@ -108,13 +114,24 @@ def pairs(units: Iterable[str]) -> list[str]:
     return [first + second for first, second in pairwise(units)]
 
 
-def terms(words: list[str]) -> list[str]:
-    found: list[str] = []
-    stems: list[str] = []
-    for word in words:
-        if is_dense(word):
-            found += [*word, *pairs(word)]
-        else:
-            stems.append(stem(word))
-            found.append(form(word))
-    return found + stems + pairs(stems)
+def key(term: str) -> int:
+    """The number under which the index files a term."""
+    return zlib.crc32(term.encode())
+
+
+@lru_cache(maxsize=200_000)
+def _keys_of(word: str) -> tuple[int, int, bytes]:
+    return key(stem(word)), key(form(word)), stem(word).encode()
+
+
+def keys(text: str) -> list[int]:
+    """The keys of every stem, form and pair of a text, and of its Chinese characters and their pairs."""
+    found, spaced = [], split(text)
+    if not text.isascii() and _DENSE.search(text):
+        found = [key(term) for run in filter(is_dense, spaced) for term in (*run, *pairs(run))]
+        spaced = list(filterfalse(is_dense, spaced))
+    if not spaced:
+        return found
+    stems, forms, spelt = zip(*map(_keys_of, spaced), strict=True)
+    # A checksum can be carried on, which gives the key of a pair without joining its stems.
+    return [*found, *stems, *forms, *map(zlib.crc32, spelt[1:], stems)]
