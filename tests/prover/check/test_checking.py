@@ -1,6 +1,5 @@
 import asyncio
 import json
-from contextlib import contextmanager
 
 import pytest
 
@@ -9,24 +8,13 @@ from porism.llm.budget import Limits
 from porism.prover.check.batch import check_rows
 from porism.prover.check.checking import check, open_gateway
 from porism.prover.settings import PROFILES
+from tests.support.prover import serving
 from tests.support.scripted import Reply, ScriptedServer
 from tests.support.scripted_runs import quick_settings
 
 PROOF = "\n\nBy Lemma \\ref{lem:order} and \\cite{hall},\n\nthe group is cyclic."
 SLIP = "We count the pairs.\nTheir number is $6 \\cdot 7 = 43$."
 PASS = "Verdict: pass"
-
-
-@pytest.fixture
-def serve(monkeypatch):
-    @contextmanager
-    def start(script):
-        with ScriptedServer(script) as server:
-            for name, value in server.env.items():
-                monkeypatch.setenv(name, value)
-            yield server
-
-    return start
 
 
 def checked(text, **options):
@@ -42,8 +30,8 @@ def batch(rows, **limits):
     return asyncio.run(run())
 
 
-def test_all_five_read_numbered_lines_and_are_paid_once_a_model(serve):
-    with serve(lambda request: PASS) as server:
+def test_all_five_read_numbered_lines_and_are_paid_once_a_model():
+    with serving(lambda request: PASS) as server:
         first, again = checked(PROOF), checked(PROOF.replace("\n", "\r\n"))
         assert sorted(request.role for request in server.requests) == sorted(f"verifier.{p}" for p in PROFILES)
         assert checked(PROOF, model="deepseek:deepseek-v4-pro").requests == 5
@@ -54,16 +42,18 @@ def test_all_five_read_numbered_lines_and_are_paid_once_a_model(serve):
     assert not any("read" in request.tools for request in server.requests)
 
 
-def test_another_server_is_another_model(serve):
-    with serve(lambda request: PASS), serve(lambda request: "Verdict: fail"):
+def test_another_server_is_another_model(monkeypatch):
+    with ScriptedServer(lambda request: "Verdict: fail") as other:
+        with serving(lambda request: PASS):
+            assert checked(PROOF).verdict == "pass"
+        for name, value in other.env.items():
+            monkeypatch.setenv(name, value)
         assert checked(PROOF).verdict == "fail"
-    with serve(lambda request: PASS):
-        assert checked(PROOF).verdict == "pass"
 
 
-def test_one_objection_fails_the_proof(serve):
+def test_one_objection_fails_the_proof():
     objection = "Line 5, gap: why cyclic?\nVerdict: fail"
-    with serve(lambda request: objection if request.role == "verifier.stepwise" else PASS) as server:
+    with serving(lambda request: objection if request.role == "verifier.stepwise" else PASS) as server:
         result = checked(PROOF, statement="Every group of order 15 is cyclic.")
     assert (result.verdict, result.exit_code) == ("fail", 1)
     assert result.to_json()["findings"] == [{"line": 5, "source": "stepwise", "kind": "gap", "message": "why cyclic?"}]
@@ -71,14 +61,14 @@ def test_one_objection_fails_the_proof(serve):
 
 
 @pytest.mark.parametrize("reply", [Reply(PASS, finish="length"), "Looks good to me."])
-def test_a_cut_or_unreadable_review_is_no_pass(serve, reply):
-    with serve(lambda request: reply if request.role == "verifier.citation" else PASS):
+def test_a_cut_or_unreadable_review_is_no_pass(reply):
+    with serving(lambda request: reply if request.role == "verifier.citation" else PASS):
         result = checked(PROOF)
     assert (result.verdict, result.evidence, result.exit_code) == ("unknown", None, 1)
 
 
-def test_a_false_equality_is_evidence_and_no_verdict(serve):
-    with serve(lambda request: PASS) as server:
+def test_a_false_equality_is_evidence_and_no_verdict():
+    with serving(lambda request: PASS) as server:
         alone = checked(SLIP, exact_only=True)
         assert not server.requests
         refereed = checked(SLIP)
@@ -93,8 +83,8 @@ def test_without_a_key_the_exact_part_runs():
     assert "DEEPSEEK_API_KEY" in result.message
 
 
-def test_a_false_statement_pays_no_referee(serve):
-    with serve(lambda request: PASS) as server:
+def test_a_false_statement_pays_no_referee():
+    with serving(lambda request: PASS) as server:
         result = checked("# My proof\n\n**Claim.** For all real $x$, $x^2 > 0$.\n\n*Proof.* It is a square.")
     assert (result.verdict, result.evidence, result.exit_code, server.requests) == ("fail", "exact", 4, [])
     assert (result.to_json()["counterexample"], result.findings[0].line) == ({"x": "0"}, 3)
@@ -108,43 +98,43 @@ def test_a_true_statement_does_not_pass_its_proof():
 @pytest.mark.parametrize(
     ("text", "cause"), [("See\n\\input{part2}", "includes"), ("So. " * 60_000, "too_long")], ids=len
 )
-def test_what_the_referees_cannot_see_whole_is_not_sent(serve, text, cause):
-    with serve(lambda request: PASS) as server:
+def test_what_the_referees_cannot_see_whole_is_not_sent(text, cause):
+    with serving(lambda request: PASS) as server:
         result = checked(text)
     assert (result.verdict, result.stopped_by, server.requests) == ("unknown", cause, [])
 
 
-def test_a_cap_keeps_the_exact_findings_and_what_was_paid_for(serve):
-    with serve(lambda request: PASS) as server:
+def test_a_cap_keeps_the_exact_findings_and_what_was_paid_for():
+    with serving(lambda request: PASS) as server:
         cut, whole = checked(SLIP, limits=Limits(max_requests=2)), checked(SLIP)
     assert (cut.verdict, cut.stopped_by, len(cut.findings)) == ("unknown", "max_requests", 1)
     assert (whole.verdict, whole.requests, len(server.requests)) == ("pass", 3, 5)
 
 
-def test_a_refused_key_is_a_provider_failure(serve):
-    with serve(lambda request: Reply(status=401)):
+def test_a_refused_key_is_a_provider_failure():
+    with serving(lambda request: Reply(status=401)):
         result = checked(PROOF)
     assert (result.verdict, result.exit_code) == ("unknown", 3)
 
 
-def test_a_batch_keeps_its_order_and_pays_for_a_repeat_once(serve):
+def test_a_batch_keeps_its_order_and_pays_for_a_repeat_once():
     rows = [{"proof": PROOF, "id": "a"}, "{", {"proof": " "}, {"proof": PROOF}, {"proof": "\ud800 Wrong."}]
-    with serve(lambda request: "Verdict: fail" if "Wrong." in request.last else PASS) as server:
+    with serving(lambda request: "Verdict: fail" if "Wrong." in request.last else PASS) as server:
         answers = batch(rows)
     assert [answer["verdict"] for answer in answers] == ["pass", "unknown", "unknown", "pass", "fail"]
     assert (answers[0]["id"], "Line 2" in answers[1]["error"]) == ("a", True)
     assert len(server.requests) == sum(answer["requests"] for answer in answers) == 10
 
 
-def test_a_batch_has_one_budget(serve):
-    with serve(lambda request: PASS) as server:
+def test_a_batch_has_one_budget():
+    with serving(lambda request: PASS) as server:
         answers = batch([{"proof": f"Proof number {n}."} for n in range(6)], max_requests=7)
     assert (len(answers), len(server.requests), answers[-1]["stopped_by"]) == (6, 7, "max_requests")
 
 
-def test_a_batch_stops_asking_in_an_outage(serve):
+def test_a_batch_stops_asking_in_an_outage():
     quick_settings("retries = 0")
-    with serve(lambda request: Reply(status=500)) as server:
+    with serving(lambda request: Reply(status=500)) as server:
         answers = batch([{"proof": f"Proof number {n}."} for n in range(12)])
     assert {answer["stopped_by"] for answer in answers} == {"provider"}
     assert len(server.requests) <= 35

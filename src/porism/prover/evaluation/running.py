@@ -1,0 +1,177 @@
+"""Runs an evaluation: one item after another, under one cap, going on from where the last run stopped."""
+
+import json
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from porism.base.errors import BadInput, Exit
+from porism.base.files import write_atomic
+from porism.base.locks import exclusive
+from porism.base.settings import load_section
+from porism.base.text import digest
+from porism.llm.budget import BudgetSettings, Limits, show_usd
+from porism.llm.errors import BudgetSpent, ProviderFailure
+from porism.llm.models import ROLES, Models
+from porism.prover.evaluation.datasets import TITLES, Item, read_items, sample
+from porism.prover.evaluation.records import RESULT, Record, Setup, load, save
+from porism.prover.evaluation.report import Report, summarise
+from porism.prover.evaluation.trial import Allowance, ProblemCapped, Trial, recount
+from porism.prover.settings import load_settings
+
+MAX_COST_EACH = 1.0
+_SPENT = {
+    "max_cost": "The cost cap leaves too little for the next reply. Run it again with a higher --max-cost to go on.",
+    "max_requests": "The cap on requests is reached. Run the command again to go on; --max-requests sets another cap.",
+    "max_time": "The time cap is reached. Run the command again to go on.",
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    files: Sequence[Path]
+    folder: Path = Path("porism-eval")
+    model: str | None = None
+    limit: int | None = None
+    """How many items to take from each data set."""
+    seed: int = 0
+    limits: Limits = field(default_factory=Limits)
+    """`max_cost` is for the evaluation over all its runs; the other caps count for one run."""
+    max_cost_each: float | None = None
+    """For Porism's work on one problem, over all runs."""
+
+
+async def evaluate(plan: Plan, tell: Callable[[str], None] = lambda _: None) -> Report:
+    """Measure the sample as far as the caps allow, and report on all of it that has been measured so far."""
+    if plan.limit is not None and plan.limit < 1:
+        raise BadInput(f"--limit cannot be {plan.limit}. Give a number that is 1 or more.")
+    if plan.max_cost_each is not None and not 0 <= plan.max_cost_each < float("inf"):
+        raise BadInput(f"--max-cost-each cannot be {plan.max_cost_each}. Give a number that is zero or more.")
+    items = sample([item for path in plan.files for item in read_items(path)], plan.limit, plan.seed)
+    evaluation = _Evaluation(plan, tell)
+    if not evaluation.root.exists():
+        evaluation.require_key()
+    busy = f"Another evaluation is using {evaluation.root}. Wait for it, or give another --dir."
+    with exclusive(evaluation.root / "run.lock", wait=0.5, busy=busy):
+        return await evaluation.run(items)
+
+
+class _Evaluation:
+    def __init__(self, plan: Plan, tell: Callable[[str], None]) -> None:
+        self.plan, self.tell = plan, tell
+        settings, self.roles = load_settings(None)
+        self.models = Models(plan.model, self.roles)
+        # Results are never mixed across models or settings, so each combination has a folder of its own.
+        used = {role: self.models.of(role) for role in ("", *ROLES)}
+        who = {role: (model.label, model.effort, model.endpoint.host) for role, model in used.items()}
+        who = {role: value for role, value in who.items() if not role or (value != who[""] and role != "chat")}
+        how = settings.model_dump(exclude={"workers"}, exclude_defaults=True)
+        name = re.sub(r"[^A-Za-z0-9.]+", "-", self.models.default.name)[:40]
+        self.root = plan.folder.expanduser().absolute() / f"{name}-{digest(json.dumps([who, how], sort_keys=True))[:8]}"
+        self.records: dict[str, Record] = {}
+
+    def require_key(self) -> None:
+        for model in self.models.in_use():
+            model.endpoint.require_key()
+
+    async def run(self, items: Sequence[Item]) -> Report:
+        await self._read_records()
+        max_cost, each = self._caps()
+        before, requests = self._spent(), sum(record.requests for record in self.records.values())
+        waiting = [item for item in items if self._is_open(item, each)]
+        # One item that the provider always rejects must not keep the others from their turn.
+        waiting.sort(key=lambda item: item.key in self.records and self.records[item.key].state == "failed")
+        code, message = Exit.DONE, ""
+        if waiting and self.plan.limits.max_requests != 0:
+            self.require_key()
+            self.tell(
+                f"Model {self.models.default.label}. {len(waiting)} of {len(items)} items to do. Budget: "
+                f"{show_usd(max_cost)} in all ({show_usd(before)} spent so far), {show_usd(each)} for one problem."
+            )
+        allowance = self._allowance(max_cost - before)
+        for number, item in enumerate(waiting, 1):
+            try:
+                record = await self._try(item, allowance, each)
+            except BudgetSpent as error:
+                code, message = error.exit_code, _SPENT[error.cap]
+                break
+            except ProviderFailure as error:
+                code, message = error.exit_code, str(error)
+                break
+            said = f"Porism: {record.porism.said or 'reached its cap'}, bare model: {record.bare.said}"
+            self.tell(f"{number}/{len(waiting)} {TITLES[item.kind]} {item.id}. {said}. {show_usd(record.cost_usd)}")
+        capped = sum(self.records[item.key].state == "capped" for item in items if item.key in self.records)
+        if capped and not message:
+            code = Exit.NOT_SETTLED
+            message = f"{capped} reached the cap for one problem. Run it again with a higher --max-cost-each to go on."
+        report = Report(
+            model=self.models.default.label,
+            folder=str(self.root),
+            seed=self.plan.seed,
+            message=message or "Every item in the sample is measured.",
+            exit_code=code,
+            requests=sum(record.requests for record in self.records.values()) - requests,
+            cost_usd=round(self._spent() - before, 12),
+            spent_usd=self._spent(),
+            datasets=summarise(items, self.records),
+        )
+        write_atomic(self.root / "report.json", report.model_dump_json(indent=1) + "\n")
+        return report
+
+    async def _read_records(self) -> None:
+        for state in self.root.glob("*/.porism"):
+            folder, path = state.parent, state.with_name(RESULT)
+            record = self.records[folder.name] = load(Record, path) if path.exists() else Record(id=folder.name)
+            if record.state == "running":  # Its process was killed, so only the journals know what it spent.
+                await recount(record, folder, self.plan.model)
+
+    def _caps(self) -> tuple[float, float]:
+        """As for `solve`, a cost cap stands until the user gives another."""
+        path = self.root / "evaluation.json"
+        given = {"max_cost": self.plan.limits.max_cost, "max_cost_each": self.plan.max_cost_each}
+        setup = load(Setup, path) if path.exists() else Setup()
+        setup = setup.model_copy(update={name: value for name, value in given.items() if value is not None})
+        save(setup, path)
+        return (
+            load_section("budget", BudgetSettings).max_cost if setup.max_cost is None else setup.max_cost,
+            MAX_COST_EACH if setup.max_cost_each is None else setup.max_cost_each,
+        )
+
+    def _allowance(self, cost_usd: float) -> Allowance:
+        requests, seconds = self.plan.limits.max_requests, self.plan.limits.max_time
+        if requests is None and not all(model.costs_money for model in self.models.in_use()):
+            requests = load_section("budget", BudgetSettings).max_requests
+            self.tell(f"A model has no price, so no cost cap applies to it. This run stops after {requests} requests.")
+        return Allowance(cost_usd, requests, None if seconds is None else time.monotonic() + seconds)
+
+    def _spent(self) -> float:
+        return round(sum(record.cost_usd for record in self.records.values()), 12)
+
+    def _is_open(self, item: Item, each: float) -> bool:
+        record = self.records.get(item.key)
+        return record is None or not (record.state == "done" or (record.state == "capped" and record.cap >= each))
+
+    async def _try(self, item: Item, allowance: Allowance, each: float) -> Record:
+        if allowance.requests is not None and allowance.requests <= 0:
+            raise BudgetSpent("", "max_requests")
+        record, folder = self.records.setdefault(item.key, Record(id=item.id)), self.root / item.key
+        record.id, record.state, record.cap = item.id, "running", each
+        save(record, folder / RESULT)
+        trial = Trial(item, record, folder, allowance, self.plan.model, self.roles)
+        try:
+            reply = await trial.ask_bare()
+            await trial.ask_porism()
+            save(record, folder / RESULT)
+            if item.kind == "proofbench":
+                await trial.grade(reply)
+            record.state = "done"
+        except ProblemCapped:
+            record.state = "capped"
+        except (BudgetSpent, ProviderFailure) as error:
+            record.state = "stopped" if isinstance(error, BudgetSpent) else "failed"
+            raise
+        finally:
+            save(record, folder / RESULT)
+        return record
