@@ -4,15 +4,11 @@ A description seldom uses the words of the note it means, so low coverage alone 
 question away is a rare term of art that none of the best notes has.
 """
 
-from functools import cache
-from importlib.resources import files
-
 import numpy as np
 
-from porism.memory.recall import words
 from porism.memory.recall.corpus import Mask
 from porism.memory.recall.evidence import rarity
-from porism.memory.recall.query import PARTICLES, Query
+from porism.memory.recall.query import Query
 from porism.memory.recall.ranking import Ranking
 from porism.memory.recall.search import Search
 
@@ -25,12 +21,6 @@ _SAME_FORMULA, _NEAR_FORMULA = 0.7, 0.5
 _ENOUGH, _ENOUGH_CHINESE, _ENOUGH_WITH_VECTORS, _PLENTY = 0.56, 0.42, 1.17, 0.8
 
 
-@cache
-def _everyday() -> frozenset[str]:
-    text = files(__package__).joinpath("everyday.txt").read_text(encoding="utf-8")
-    return frozenset(map(words.stem, text.partition("\n")[2].split())) | PARTICLES
-
-
 def is_weak(search: Search) -> bool:
     query, ranking = search.query, search.ranking
     if not search.hits or not query or not ranking:
@@ -39,7 +29,7 @@ def is_weak(search: Search) -> bool:
     likeness = ranking.formulas[best].max()
     if query.formula_share >= 0.3 and likeness >= _SAME_FORMULA:
         return False
-    everyday = np.array([unit.term in _everyday() for unit in query.units], dtype=bool)
+    everyday = np.array([unit.everyday for unit in query.units], dtype=bool)
     if query.patterns and everyday.all():
         return bool(likeness < _NEAR_FORMULA)
     if not query.units:

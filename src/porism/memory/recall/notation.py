@@ -28,6 +28,7 @@ FUNCTIONS = _names(
     "grad hom inf ker lcm lim liminf limsup ln log max min mod ord proj rank sec sgn sin sinh span spec sqrt sup "
     "supp tan tanh tor var"
 )
+_SHORT_NAMES = _names("Im Re Id id Tr tr im rk op pr GL SL SO SU")
 _SILENT = _names(
     "left right middle big Big bigg Bigg bigl bigr bigm Bigl Bigr Bigm biggl biggr Biggl Biggr limits nolimits "
     "displaystyle textstyle scriptstyle scriptsize small large nonumber notag hline mathrel mathbin mathop mathord "
@@ -44,14 +45,14 @@ _ACCENTS |= {"check": "\u030c", "acute": "\u0301", "underline": "\u0332"}
 _ARROWS = {"xrightarrow": "→", "xleftarrow": "←", "xmapsto": "↦", "xhookrightarrow": "↪"}
 _PLAIN = {"over": "/", "choose": CHOOSE, "varinjlim": "colim", "injlim": "colim", "varprojlim": "lim", "sqrt": "√"}
 _PLAIN |= {"projlim": "lim", "pmod": "mod", "bmod": "mod", "mod": "mod", "Re": "re", "Im": "im", "eps": "ε"}
-_PLAIN |= {"empty": "∅", "infin": "∞", "isin": "∈", "rarr": "→", "larr": "←"}
+_PLAIN |= {"backslash": "∖", "empty": "∅", "infin": "∞", "isin": "∈", "rarr": "→", "larr": "←"}
 _PLAIN |= dict.fromkeys(("dots", "ldots", "cdots", "dotsc", "dotsb", "dotsm", "dotsi", "dotso", "hdots"), ELLIPSIS)
 # On the left, characters that people write for the one on the right.
 _SAME = {
     "−–—‐‑": "-", "∗⋆★": "*", "⋅∙•": "·", "⁄∕÷": "/", "⩽≦": "≤", "⩾≧": "≥", "⊆⫅": "⊂", "⊇⫆": "⊃", "⟶": "→",
     "⟵": "←", "⟼": "↦", "⟹": "⇒", "⟸": "⇐", "⟺": "⇔", "⟷": "↔", "≔≕≜≝": "=", "≃": "≅", "∣│": "|", "‖∥": "||",
-    "⟨〈〈": "<", "⟩〉〉": ">", "∖": "\\", "⋃": "∪", "⋂": "∩", "⨁": "⊕", "⨂": "⊗", "⋀": "∧", "⋁": "∨", "Σ": "∑",
-    "Π": "∏", "⨿∐⨆": "⊔", "Ø⌀": "∅", "′’": "'", "∶": ":", "⋯": ELLIPSIS, "\u0305": "\u0304", "◦○°": "∘", "∆": "Δ",
+    "⟨〈〈": "<", "⟩〉〉": ">", "⧵": "∖", "⋃": "∪", "⋂": "∩", "⨁": "⊕", "⨂": "⊗", "⋀": "∧", "⋁": "∨", "Σ": "∑",
+    "Π": "∏", "⨿∐⨆": "⊔", "Ø⌀": "∅", "′’": "'", "”": "''", "∶": ":", "⋯": ELLIPSIS, "\u0305": "\u0304", "◦○°": "∘", "∆": "Δ",
     "⊤": "T", "⟂": "⊥", "∼": "~", "∊": "∈", "\ufe00\ufe0e\ufe0f\u2061\u2062\u200b": "",
 }  # fmt: skip
 _FOLD = {ord(char): same for chars, same in _SAME.items() for char in chars}
@@ -63,7 +64,7 @@ _SUBSCRIPTS = "\u2080-\u209c\u1d62-\u1d6a\u2c7c"
 SCRIPT_CHARACTERS = _SUPERSCRIPTS + _SUBSCRIPTS
 _SCRIPTS = re.compile(f"([{_SUPERSCRIPTS}]+)|[{_SUBSCRIPTS}]+")
 _DECORATION = re.compile(
-    r"\\begin\s*\{(?:array|alignat\*?|alignedat)\}\s*\{[^{}]*\}|\\(?:left|right)\s*\.|\\\\\[[^\]]{1,12}\]"
+    r"\\begin\s*\{(?:array|alignat\*?|alignedat)\}\s*\{[^{}]*\}|\\(?:left|right|[bB]igg?[lr]?)\s*\.|\\\\\[[^\]]{1,12}\]"
     r"|\\(?:begin|end|tag|label|color|textcolor|[hv]space|[hv]?phantom)\*?\s*\{[^{}]*\}"
 )
 _SWITCH = re.compile(r"\{\s*\\rm(?![a-zA-Z])")
@@ -176,6 +177,7 @@ class _Reader:
         if token[0].isalpha():
             shortest = self.shortest_name or (3 if self.bare_names else 0)
             named = len(token) > 1 and (token.lower() in FUNCTIONS or 0 < shortest <= len(token))
+            named |= self.bare_names and token in _SHORT_NAMES
             return [_PLAIN.get(token, token.lower())] if named else list(token)
         if token[0] not in "{\\":
             return [ELLIPSIS if len(token) > 1 else token]
@@ -208,4 +210,4 @@ class _Reader:
             return [*bars, *self.argument(), *bars]
         if name in _SILENT and self.pending and self.pending[-1] == "{":
             return self.argument()
-        return list(_command(name)) if name else ["\\"]
+        return list(_command(name)) if name else []

@@ -11,20 +11,22 @@ from porism.memory.recall import formulas, speech, words
 from porism.memory.recall.notation import symbols
 
 MAX_UNITS = 80
-PARTICLES = frozenset("的了是在与和或及为把被么怎吗呢这那其则若就都也之我你它个些哪什如何")
+_PARTICLES = frozenset("的了是在与和或及为把被么怎吗呢这那其则若就都也之我你它个些哪什如何")
 _MAX_FORMULAS = 4
 _LONGEST_FORMULA = 120
 _LONGEST_PHRASE = 5
-_PAIR, _SYNONYM, _CHARACTER, _SPOKEN, _FORM = 0.3, 0.5, 0.4, 0.5, 0.3
+# What a term counts for, beside 1 for the stem of a term of art.
+_EVERYDAY, _PAIR, _SYNONYM, _CHARACTER, _SPOKEN, _FORM = 0.6, 0.2, 0.7, 0.35, 0.5, 0.3
 
 
 @dataclass(frozen=True)
 class Unit:
     """A word of the query, or one Chinese character: what a note can be said to have or lack."""
 
-    word: str
     term: str
-    dense: bool = False
+    dense: bool
+    everyday: bool
+    """It is how the question is put, and no term of art."""
 
 
 @dataclass
@@ -83,7 +85,8 @@ def parse(text: str, macros: Macros | None) -> Query:
     _add_words(query, " ".join([*prose, text[position:]]))
     said = sum(0.5 if unit.dense else 1 for unit in query.units)
     written = sum(len(group[0].bare) - 2 for group in query.patterns) / 2
-    query.formula_share = written / (written + said) if written else 0.0
+    subject = sum((0.5 if unit.dense else 1) * (0.1 if unit.everyday else 1) for unit in query.units)
+    query.formula_share = written / (written + subject) if written else 0.0
     query.dense_share = sum(0.5 for unit in query.units if unit.dense) / said if said else 0.0
     return query
 
@@ -105,7 +108,8 @@ def _add_words(query: Query, prose: str) -> None:
         if dense or (previous is not None and query.units[previous].dense):
             previous = None
         for part in word if dense else [word]:
-            unit = Unit(part, part if dense else words.stem(part), dense)
+            term = part if dense else words.stem(part)
+            unit = Unit(term, dense, term in _everyday())
             place = len(query.units)
             if place >= MAX_UNITS:
                 break
@@ -113,14 +117,24 @@ def _add_words(query: Query, prose: str) -> None:
             if dense:
                 query.add(part, _CHARACTER, {place})
             else:
-                query.add(unit.term, 1.0, {place})
+                query.add(unit.term, _EVERYDAY if unit.everyday else 1.0, {place})
                 query.add(words.form(part), _FORM)
             if previous is not None:
                 pair = query.units[previous].term + unit.term
                 # A pair with a particle in it is seldom a word, and would count as a rare one.
-                query.add(pair, 1.0 if dense and PARTICLES.isdisjoint(pair) else _PAIR, {previous, place})
+                query.add(pair, 1.0 if dense and _PARTICLES.isdisjoint(pair) else _PAIR, {previous, place})
             previous = place
     _add_synonyms(query, prose)
+
+
+def _data(name: str) -> list[str]:
+    lines = files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    return frozenset(words.stem(word) for line in _data("everyday.txt") for word in line.split()) | _PARTICLES
 
 
 def _tokens(text: str) -> tuple[str, ...]:
@@ -133,8 +147,8 @@ def _tokens(text: str) -> tuple[str, ...]:
 def _thesaurus() -> dict[tuple[str, ...], list[list[str]]]:
     """For each phrase, the terms of each of its synonyms."""
     found: dict[tuple[str, ...], list[list[str]]] = {}
-    for line in files(__package__).joinpath("thesaurus.txt").read_text(encoding="utf-8").splitlines():
-        group = {} if line.startswith("#") else {_tokens(p): _phrase_terms(p) for p in line.split(" | ")}
+    for line in _data("thesaurus.txt"):
+        group = {_tokens(p): _phrase_terms(p) for p in line.split(" | ")}
         for phrase in group:
             found.setdefault(phrase, []).extend(terms for other, terms in group.items() if other != phrase and terms)
     return found

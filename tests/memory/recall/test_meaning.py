@@ -1,0 +1,79 @@
+"""With the real sentence model, which is downloaded once a run."""
+
+import shutil
+import time
+
+import pytest
+
+from porism.memory.recall import embedder
+from porism.memory.recall.index import NoteIndex, index_folder
+from tests.support.notes import paths, write_notes
+
+
+@pytest.fixture(scope="module")
+def downloaded(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as environment:
+        environment.setenv("PORISM_CACHE_DIR", str(tmp_path_factory.mktemp("model")))
+        try:
+            embedder.download()
+        except embedder.ModelUnavailable as error:
+            pytest.skip(str(error))
+        return embedder.model_folder()
+
+
+@pytest.fixture
+def model(downloaded):
+    return shutil.copytree(downloaded, embedder.model_folder())
+
+
+def test_vectors_find_a_note_that_shares_no_word(root, index, model):
+    write_notes(root, {"Dice.md": "Rolling dice and tossing coins are random experiments."})
+    query = "gambling luck chance"
+    before = index.recall(query)
+    assert (paths(before), before.vectors) == ([], False)
+    steps = []
+    report = index.update(vectors=True, progress=lambda *step: steps.append(step))
+    assert report.vectors and steps[-1] == ("vectors", report.embedded, report.embedded)
+    with NoteIndex(root) as other:
+        after = other.recall(query)
+    assert (paths(after), after.vectors, after.notice) == (["Dice.md"], True, None)
+    assert index.update(vectors=True).embedded == 0
+    assert index.recall("optional stopping theorem for martingales").weak
+    assert paths(index.recall("Iterate, starting anywhere"))[0] == "Analysis/Banach.md"
+
+
+def test_an_edit_has_its_vector_in_the_next_query(root, index, model):
+    index.update(vectors=True)
+    write_notes(root, {"Dice.md": "Rolling dice and tossing coins are random experiments."})
+    assert paths(index.recall("gambling luck chance")) == ["Dice.md"]
+    write_notes(root, {"Dice.md": "Moved elsewhere."})
+    (root / "Dice.md").rename(root / "Old.md")
+    assert paths(index.recall("gambling luck chance")) == []
+
+
+def test_vectors_outlive_the_index_and_are_made_again_when_damaged(root, index, model):
+    made = index.update(vectors=True).embedded
+    (index_folder(root) / "index-1.sqlite").unlink()
+    assert index.recall("group").vectors
+    (index_folder(root) / "vectors-1.sqlite").write_bytes(b"broken" * 1000)
+    found = index.recall("subgroup")
+    assert (paths(found), found.vectors) == (["Algebra/Lagrange.md"], False)
+    assert index.update(vectors=True).embedded == made
+
+
+def test_vectors_arrive_in_the_background(index, model):
+    index.embed_in_background()
+    deadline = time.monotonic() + 60
+    while not index.recall("group").vectors:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_damaged_model_is_reported_and_recall_goes_on(root, model):
+    with NoteIndex(root) as index:
+        index.update(vectors=True)
+    next(model.rglob("*.onnx")).write_bytes(b"broken")
+    with NoteIndex(root) as index:
+        report = index.update(vectors=True)
+        assert not report.vectors and str(model) in report.vector_problem
+        assert paths(index.recall("subgroup")) == ["Algebra/Lagrange.md"]
