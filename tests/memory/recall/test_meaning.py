@@ -1,12 +1,14 @@
 """With the real sentence model, which is downloaded once a run."""
 
 import shutil
+import threading
 import time
 
 import pytest
 
 from porism.memory.recall import embedder
 from porism.memory.recall.index import NoteIndex, index_folder
+from tests.support.command import write_settings
 from tests.support.notes import paths, write_notes
 
 
@@ -77,3 +79,9 @@ def test_a_damaged_model_is_reported_and_recall_goes_on(root, model):
         report = index.update(vectors=True)
         assert not report.vectors and str(model) in report.vector_problem
         assert paths(index.recall("subgroup")) == ["Algebra/Lagrange.md"]
+
+
+def test_the_background_can_be_turned_off(index):
+    write_settings("[recall]\nbackground = false\n")
+    index.embed_in_background()
+    assert "porism-vectors" not in [thread.name for thread in threading.enumerate()]

@@ -84,6 +84,11 @@ class Catalog:
             self._last_note = max(self._last_note, max(self.by_id, default=0))
             self.revision += 1
 
+    def path_of(self, note: int) -> str:
+        if note not in self.by_id:
+            raise Damaged
+        return self.by_id[note].path
+
     def forget(self) -> None:
         self.by_path, self.by_id, self._identity = {}, {}, ""
         self._last_note = self._last_change = 0

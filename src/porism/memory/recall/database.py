@@ -35,7 +35,8 @@ class Database:
             with exclusive(lock, wait=_WAIT, busy="Another program is indexing this vault. Try again later."):
                 try:
                     return self._run(work)
-                except (sqlite3.DatabaseError, Damaged) as error:
+                # Damage to a name in the schema surfaces as an error in decoding it.
+                except (sqlite3.DatabaseError, Damaged, UnicodeDecodeError) as error:
                     if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DISK_TROUBLE:
                         raise
                     self._delete()

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -38,21 +37,23 @@ def download() -> None:
         if is_downloaded():
             return
         from huggingface_hub import hf_hub_download
+        from huggingface_hub.utils.tqdm import disable_progress_bars
 
-        # The hub warns about every retry and about the missing account, which nobody needs here.
+        # The hub's warnings and progress bars would break into a conversation.
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            try:
-                for name in (_TOKENIZER, _WEIGHTS):
-                    hf_hub_download(MODEL, name, local_dir=Path(scratch) / "model", token=False)
-            except Exception as error:  # The hub raises its own errors and those of its HTTP clients.
-                raise ModelUnavailable(
-                    f"The model for search by meaning ({MODEL}, 23 MB) could not be downloaded "
-                    f"({type(error).__name__}), so recall uses words and formulas only. Check the connection, or set "
-                    "HF_ENDPOINT to a mirror, and run `porism vault index` again."
-                ) from error
-            shutil.rmtree(folder, ignore_errors=True)
-            (Path(scratch) / "model").rename(folder)
+        disable_progress_bars()
+        unfinished = folder.with_name(f"{folder.name}.partial")
+        try:
+            for name in (_TOKENIZER, _WEIGHTS):
+                hf_hub_download(MODEL, name, local_dir=unfinished, token=False)
+        except Exception as error:  # The hub raises its own errors and those of its HTTP clients.
+            raise ModelUnavailable(
+                f"The model for search by meaning ({MODEL}, 23 MB) could not be downloaded "
+                f"({type(error).__name__}), so recall uses words and formulas only. Check the connection, or set "
+                "HF_ENDPOINT to a mirror, and run `porism vault index` again."
+            ) from error
+        shutil.rmtree(folder, ignore_errors=True)
+        unfinished.rename(folder)
 
 
 class Embedder:

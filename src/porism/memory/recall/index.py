@@ -193,6 +193,11 @@ class NoteIndex:
 
     def embed_in_background(self, *, download: bool = True) -> None:
         """Keep making missing vectors on a thread until `close`. Queries go on meanwhile, and failures are logged."""
+        from porism.base.settings import load_section
+        from porism.memory.recall.settings import RecallSettings
+
+        if not load_section("recall", RecallSettings).background:
+            return
 
         def run() -> None:
             try:

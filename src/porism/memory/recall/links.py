@@ -50,7 +50,7 @@ class Resolver:
 def all_links(db: sqlite3.Connection, catalog: Catalog, resolver: Resolver) -> Links:
     sources: dict[str, set[str]] = {}
     for note, target in db.execute("SELECT DISTINCT note, target FROM links WHERE target != ''"):
-        source = catalog.by_id[note].path
+        source = catalog.path_of(note)
         if (path := resolver.resolve(target, source) or target) != source:
             sources.setdefault(_without_extension(path), set()).add(_without_extension(source))
     backlinks = {target: sorted(sources[target]) for target in sorted(sources)}
@@ -69,7 +69,7 @@ def links_of(db: sqlite3.Connection, catalog: Catalog, resolver: Resolver, note:
     sources = set()
     for name in {link_name(name) for name in (path or asked, *aliases)}:
         for number, target in db.execute("SELECT note, target FROM links WHERE name = ?", (name,)):
-            source = catalog.by_id[number].path
+            source = catalog.path_of(number)
             if source != path and resolver.resolve(target, source) == path:
                 sources.add(_without_extension(source))
     rows = db.execute(

@@ -25,7 +25,7 @@ class Role(IntEnum):
     PROPERTIES = 4
 
 
-@dataclass
+@dataclass(slots=True)
 class Passage:
     role: Role
     text: str

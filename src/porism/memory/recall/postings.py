@@ -20,6 +20,7 @@ CREATE TABLE postings(bucket INTEGER, checksum INTEGER, data BLOB);
 CREATE INDEX postings_by_bucket ON postings(bucket);
 """
 POSTING = np.dtype([("term", "<u4"), ("note", "<u4"), ("passage", "<u4"), ("count", "u1")])
+BATCH_SIZE = 1_000_000
 _BUCKET_SHIFT = 20
 # A row shorter than this takes further postings, so that many small edits do not scatter a bucket.
 _SMALL_ROW = 2000

@@ -31,9 +31,9 @@ class _Weights:
     cited_meaning: float = 0
 
 
-_WITHOUT_VECTORS = _Weights(words=0.4, passage=0.12, coverage=0.25, title=0.25, quotation=0.2, brevity=0.06, cited=0.1)
+_WITHOUT_VECTORS = _Weights(words=0.4, passage=0.12, coverage=0.25, title=0.25, quotation=0.2, brevity=0.12, cited=0.1)
 _WITH_VECTORS = _Weights(
-    words=0.12, passage=0.02, coverage=0.17, title=0.12, quotation=0.3, brevity=0.04, cited=0.04, meaning=0.4,
+    words=0.12, passage=0.02, coverage=0.19, title=0.2, quotation=0.3, brevity=0.12, cited=0.04, meaning=0.4,
     cited_meaning=0.27,
 )  # fmt: skip
 
@@ -62,7 +62,7 @@ def rank(db: sqlite3.Connection, corpus: Corpus, query: Query, allowed: Mask, co
         weights.words * words.notes
         + weights.passage * corpus.best(words.passages)
         + weights.coverage * coverage
-        + weights.title * corpus.best(words.titled)
+        + weights.title * corpus.best(words.titled) ** 2
         + weights.quotation * _quotation(corpus, words)
         # What a matching note cites is often what was meant: the definition it uses, the lemma it follows from.
         + weights.cited * np.minimum(corpus.cited_by(words.notes), 3 * words.notes)
@@ -76,7 +76,7 @@ def rank(db: sqlite3.Connection, corpus: Corpus, query: Query, allowed: Mask, co
         cited = np.clip(corpus.cited_by(meant), meant, 2 * meant)
         prose += weights.meaning * meant + weights.cited_meaning * cited
         matched |= cosines >= _RELATED
-    prose *= 1 + 2 * weights.brevity * corpus.brevity
+    prose *= 1 + weights.brevity * corpus.brevity
     # In a long statement the formulas are incidental; beside a word or two they are the question.
     share = min(query.formula_share**1.5, 0.98)
     scores = (share * formulas + (1 - share) * prose) * corpus.weight * (allowed & matched)

@@ -59,28 +59,43 @@ def add(db: sqlite3.Connection, batch: postings.Batch, path: str, state: tuple[s
     """Store a note with its stamp, digest and macro definitions. Its postings wait in `batch`."""
     stamp, digest, definitions = state
     names = [link_name(link.target) for link in note.links]
-    keys = [word_keys(passage, note.title) for passage in note.passages]
-    shapes = [(p.role, length, vector_key(p.gist)) for p, (_, length) in zip(note.passages, keys, strict=True)]
+    number = _next_id(db)
+    shapes = [
+        _add_passage(db, batch, number, place, passage, note.title) for place, passage in enumerate(note.passages)
+    ]
     archived = layout.is_archived(path)
     weight = _KIND_WEIGHTS.get(note.kind, 1.0) * (0.5 if archived or layout.is_sync_copy(path) else 1.0)
     texts = (note.kind, note.title, "\n".join(note.tags), "\n".join(note.aliases), note.operator, note.updated)
     row = (
-        *(os.fsencode(path), stamp, digest, *map(storable, (*texts, note.problem, definitions))),
+        *(number, os.fsencode(path), stamp, digest, *map(storable, (*texts, note.problem, definitions))),
         *(json.dumps(note.facts) if note.facts else "", note.hidden, archived, weight, words.key(link_name(path))),
         np.array(shapes, SHAPE).tobytes(),
         np.array([words.key(name) for name in set(names) if name], dtype="<u4").tobytes(),
     )
-    number = db.execute(f"INSERT INTO notes VALUES (NULL{', ?' * len(row)})", row).lastrowid or 0
-    contents = []
-    for place, passage in enumerate(note.passages):
-        batch.add(number, place, keys[place][0], passage.formulas)
-        content = _packed(passage)
-        contents.append((number << _PASSAGE_BITS | place, zlib.crc32(content), content))
-    db.executemany("INSERT INTO passages VALUES (?, ?, ?)", contents)
+    db.execute(f"INSERT INTO notes VALUES ({', '.join('?' * len(row))})", row)
     db.executemany(
         "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)",
         [(number, n, k.target, k.anchor, k.label, k.embed, k.line) for n, k in zip(names, note.links, strict=True)],
     )
+
+
+def _next_id(db: sqlite3.Connection) -> int:
+    """Ids are never used twice, because the postings of a deleted note linger."""
+    last = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'notes'").fetchone()
+    return int(last[0]) + 1 if last else 1
+
+
+def _add_passage(
+    db: sqlite3.Connection, batch: postings.Batch, note: int, place: int, passage: Passage, title: str
+) -> tuple[int, int, int]:
+    """Store a passage, and return its shape."""
+    keys, length = word_keys(passage, title)
+    batch.add(note, place, keys, passage.formulas)
+    if batch.size >= 2 * postings.BATCH_SIZE:
+        batch.write(db)  # A huge note must not fill the memory.
+    content = _packed(passage)
+    db.execute("INSERT INTO passages VALUES (?, ?, ?)", (note << _PASSAGE_BITS | place, zlib.crc32(content), content))
+    return passage.role, length, vector_key(passage.gist)
 
 
 def _packed(passage: Passage) -> bytes:

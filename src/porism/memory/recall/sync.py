@@ -27,7 +27,6 @@ _TRUST_WATCHER = 60
 # File systems keep time coarsely (FAT: two seconds), so a file this new may change again and keep its stamp.
 _SETTLING_NS = 2_500_000_000
 _UNSETTLED = "?"
-_BATCH_POSTINGS = 1_000_000
 _KEPT_CHARACTERS = 20_000_000
 # A file's text, its digest, and what is wrong with it.
 _Text = tuple[str, str, str]
@@ -142,7 +141,7 @@ class Sync:
         for done, path in enumerate(stale, 1):
             stamp, old = self.scan.stamps[path], self.catalog.by_path.get(path)
             recent = abs(self._started - int(stamp.partition(":")[0])) < _SETTLING_NS
-            text, digest, problem = texts.pop(path, None) or self._read(path)
+            text, digest, problem = texts.pop(path) if path in texts else self._read(path)
             # A file that would not open may be locked for a moment, so it is tried again.
             if recent or problem.startswith("Permission"):
                 stamp += _UNSETTLED
@@ -155,7 +154,7 @@ class Sync:
                 note = unreadable(path, problem) if problem else read_note(path, text, self.macros or None)
                 store.add(db, batch, path, (stamp, digest, self._in_notes.get(path, "")), note)
                 changed += 1
-            if batch.size >= _BATCH_POSTINGS:
+            if batch.size >= postings.BATCH_SIZE:
                 batch.write(db)
                 db.commit()
             if progress:
