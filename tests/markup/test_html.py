@@ -39,9 +39,23 @@ def test_the_whole_vocabulary_is_typeset():
     assert [name for name in names if typeset(f"\\{name}{{a}}{{b}}", False).failed] == []
 
 
-@pytest.mark.parametrize("tex", [r"\frac{<a", r"\hat" * 5000 + " x", r"\left(" * 5000, r"\text{" * 900 + "}" * 900])
+@pytest.mark.parametrize(
+    "tex",
+    [
+        r"\frac{<a",
+        r"\hat" * 5000 + " x",
+        r"\left(" * 5000,
+        "(x" * 60,
+        r"\textstyle" * 4000,
+        r"\text{" * 900 + "}" * 900,
+    ],
+)
 def test_a_bad_or_deep_formula_shows_its_source(tex):
     assert to_inline_html(f"\\({tex}\\)") == f'<code class="math-source">{tex.replace("<", "&lt;")}</code>'
+
+
+def test_a_long_row_does_not_overflow_the_stack():
+    assert shown(typeset(r"\sin" * 4900, False).html) == "sin" * 4900
 
 
 def test_macros_of_the_vault_and_of_the_note():

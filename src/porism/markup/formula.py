@@ -132,6 +132,12 @@ class _Parser:
         return rows
 
     def cell(self, fenced: bool = False) -> str:
+        depth = self.depth
+        result = self.atoms(fenced)
+        self.depth = depth
+        return result
+
+    def atoms(self, fenced: bool) -> str:
         parts: list[str] = []
         while (token := self.peek()) not in _ENDS_CELL:
             if token[1:] in _INFIX:
@@ -193,6 +199,8 @@ class _Parser:
             return _PLAIN[token]
         if token == "$":
             raise Unreadable
+        # math-core nests all that follows a change of style.
+        self.depth += token.endswith("style")
         if token[0] != "\\":
             return self.character(token)
         if token[1].isspace():

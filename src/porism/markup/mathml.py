@@ -1,6 +1,8 @@
 """A formula as MathML that carries no `style` attribute, so that it passes a strict content security policy."""
 
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from html import escape
@@ -8,6 +10,7 @@ from html import escape
 import nh3
 from math_core import LatexError, LatexToMathML
 
+from porism.base.text import MEGABYTE
 from porism.markup.formula import Dialect, Unreadable, tidy
 
 _TAGS = """math mi mn mo ms mtext mspace mrow mfrac msqrt mroot mstyle mpadded mphantom msub msup msubsup munder mover
@@ -21,6 +24,15 @@ _EM = re.compile(r"(-?[0-9.]+)(?:r?em)?")
 # The widths that markup.css has classes for, in eighteenths of an em.
 _STEPS = (0, 3, 5, 9, 18)
 _SPACES = {"padding-left": "pl", "padding-right": "pr", "margin-left": "back"}
+_BRACKET = re.compile(
+    r"([(\[]|\\\{|\\(?:l(?:angle|floor|ceil|vert|Vert|brace|brack)|ulcorner|mathopen))"
+    r"|([)\]]|\\\}|\\(?:r(?:angle|floor|ceil|vert|Vert|brace|brack)|urcorner))"
+    r"|(\\(?:left|right|[Bb]igg?[lrm]?)(?![A-Za-z])(?:\\[A-Za-z]+|\\?.)|\\begin|\\end|\\.|[{}&])"
+)
+_MAX_UNCLOSED = 12
+_COMMANDS_ON_ANY_STACK = 50
+_MAX_COMMANDS = 5000
+_STACK_SIZE = threading.Lock()
 _TEXT = {ord(char): "\\" + char for char in "{}#%&_$"} | {ord("\\"): "∖", ord("^"): "ˆ", ord("~"): "˜"}
 
 
@@ -61,12 +73,51 @@ def typeset(tex: str, display: bool) -> Typeset:
 
 
 def _convert(tex: str, display: bool) -> str:
-    converter, cleaner = _tools()
-    mathml = _STYLED.sub(_restyle, converter.convert_with_local_state(tex, displaystyle=display))
+    mathml = _STYLED.sub(_restyle, _run_math_core(tex, display))
     # Chromium puts a combining arrow beside its letter, and a prime into it.
     mathml = mathml.replace('stretchy="false">\u20d7<', 'stretchy="false" class="m-vector">→<')
     mathml = mathml.replace(">′</mo>", ' class="m-prime">′</mo>')
-    return cleaner.clean(_draw_lines(mathml) if "\u0332" in mathml else mathml)
+    return _tools()[1].clean(_draw_lines(mathml) if "\u0332" in mathml else mathml)
+
+
+def _run_math_core(tex: str, display: bool) -> str:
+    """math-core recurses even along a row of `\\sin` or `\\dots`, and a full stack ends the process.
+
+    So a formula with many commands gets a thread whose stack is large enough.
+    """
+    convert, commands = _tools()[0].convert_with_local_state, tex.count("\\")
+    # Each bracket that is never closed doubles math-core's time.
+    if _unclosed_brackets(tex) > _MAX_UNCLOSED:
+        raise Unreadable
+    if commands <= _COMMANDS_ON_ANY_STACK:
+        return convert(tex, displaystyle=display)
+    if commands > _MAX_COMMANDS:
+        raise Unreadable
+    with ThreadPoolExecutor(1) as pool:
+        with _STACK_SIZE:
+            usual = threading.stack_size((8 + commands // 64) * MEGABYTE)
+            try:
+                result = pool.submit(convert, tex, displaystyle=display)
+            finally:
+                threading.stack_size(usual)
+        return result.result()
+
+
+def _unclosed_brackets(tex: str) -> int:
+    """How many opening brackets are not closed within their own group or cell."""
+    unclosed, groups = 0, [0]
+    for opening, closing, other in _BRACKET.findall(tex):
+        if opening:
+            groups[-1] += 1
+        elif closing:
+            groups[-1] = max(0, groups[-1] - 1)
+        elif other.startswith(("{", "\\begin", "\\left")):
+            groups.append(0)
+        elif other.startswith(("}", "\\end", "\\right")) and len(groups) > 1:
+            unclosed += groups.pop()
+        elif other in ("&", "\\\\"):
+            unclosed, groups[-1] = unclosed + groups[-1], 0
+    return unclosed + sum(groups)
 
 
 def _draw_lines(mathml: str) -> str:

@@ -139,6 +139,8 @@ class _Scanner:
             return None
         end = close.start()
         tex = self.text[start + 1 : end]
+        if tex.isspace():
+            return None
         if tex.count("{") > tex.count("}") and _TEXT_COMMAND.search(tex):
             end = self._past_nested(start, end)
             tex = self.text[start + 1 : end]
