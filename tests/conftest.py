@@ -20,6 +20,7 @@ def own_environment(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("user")
     monkeypatch.setenv("PORISM_CONFIG_DIR", str(home / "config"))
+    monkeypatch.setenv("PORISM_DATA_DIR", str(home / "data"))
     monkeypatch.setenv("PORISM_CACHE_DIR", str(home / "cache"))
 
 

@@ -18,6 +18,11 @@ def cache_dir() -> Path:
     return Path(os.environ.get("PORISM_CACHE_DIR") or platformdirs.user_cache_dir("porism", False))
 
 
+def data_dir() -> Path:
+    """Work of the user's that has no folder of its own, such as problems sent from chat. PORISM_DATA_DIR moves it."""
+    return Path(os.environ.get("PORISM_DATA_DIR") or platformdirs.user_data_dir("porism", False))
+
+
 def relative_path(text: str) -> PurePosixPath:
     """Read a path from a user or model, with either kind of slash. Absolute paths and `..` are refused."""
     path = PurePosixPath(text.replace("\\", "/"))

@@ -20,7 +20,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _DOCUMENTS = {b"%PDF-": "a PDF", b"PK\x03\x04": "a Word or zip file", b"{\\rtf": "rich text (RTF)"}
-_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
+_CONTROL = bytes([*range(0x07), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
 _HAN = re.compile(r"[\u3400-\u9fff]")
 # Shapes that Western prose does not have, but other encodings take on when read as Windows-1252.
 _NOT_WESTERN = re.compile(
@@ -50,7 +50,8 @@ def decode(data: bytes, name: str, *, guess: bool = False) -> Decoded:
         if data.startswith(start):
             raise BadInput(f"{name} is {kind}, not plain text. Save it as UTF-8 text.")
     decoded = _unicode(data, name)
-    if _CONTROL.search(decoded.text if decoded else data.decode("latin-1")):
+    narrow = decoded.text.encode() if decoded and decoded.encoding != "utf-8" else data
+    if len(narrow.translate(None, _CONTROL)) < len(narrow):
         raise BadInput(f"{name} is a binary file, not text. Save it as UTF-8 text.")
     return decoded or _legacy(data, name, guess)
 
@@ -62,7 +63,7 @@ def _unicode(data: bytes, name: str) -> Decoded | None:
                 return Decoded(data[len(mark) :].decode(encoding), encoding, mark)
             except UnicodeDecodeError as error:
                 raise BadInput(f"{name} is damaged {encoding.upper()} text. Save it again as UTF-8.") from error
-    even, odd = data[0::2].count(0), data[1::2].count(0)
+    even, odd = (data[0::2].count(0), data[1::2].count(0)) if 0 in data else (0, 0)
     # UTF-16 without a mark: its ASCII characters leave zeros on one side.
     wide = max(even, odd) > 4 * min(even, odd) and max(even, odd) >= len(data) / 50
     encoding = ("utf-16-le" if odd > even else "utf-16-be") if wide else "utf-8"
@@ -113,7 +114,7 @@ def _reads_as_western(data: bytes) -> bool:
 
 def unix_lines(text: str) -> str:
     """`text` with `\\n` for every kind of line end."""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def clean(data: bytes, name: str, *, guess: bool = False) -> str:
@@ -124,15 +125,16 @@ def clean(data: bytes, name: str, *, guess: bool = False) -> str:
 def read_bytes(path: Path, *, limit: int = MEGABYTE) -> bytes:
     """The bytes of a regular file of at most `limit` bytes."""
     try:
-        if not stat.S_ISREG(path.stat().st_mode):
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
             raise BadInput(f"{path} is not a file. Give the path of a text file.")
-        with path.open("rb") as stream:
-            data = stream.read(limit + 1)
+        with path.open("rb", buffering=0) as stream:
+            data = stream.readall() if status.st_size <= limit else b""
     except (FileNotFoundError, NotADirectoryError) as error:
         raise BadInput(f"{path} does not exist. Check the name and the folder.") from error
     except OSError as error:
         raise BadInput(describe_os_error(error)) from error
-    if len(data) > limit:
+    if max(status.st_size, len(data)) > limit:
         raise BadInput(f"{path} is larger than {limit / MEGABYTE:g} MB, the limit. Shorten or split it.")
     return data
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from porism.base.text import shorten
+from porism.cli.output import print_json, say, show
 from porism.llm.budget import show_usd
 from porism.llm.messages import Message
 from porism.llm.transcript import Conversation
@@ -18,6 +19,16 @@ _EVIDENCE = {
 }
 _HEADLINES = {"solved": "Solved", "refuted": "The statement is false", "unsolved": "Not solved"}
 _MOST_PROPOSITIONS = 100
+
+
+def report(result: SolveResult, parts: Sequence[SolveResult] = (), *, as_json: bool = False) -> None:
+    """Print how a run ended. `parts` are the results that it sums up, if there were several problems."""
+    for message in [result.message] * (result.stopped_by != "solved" or as_json) + result.notes:
+        say(message)
+    if as_json:
+        print_json(result.model_dump() | ({"results": [part.model_dump() for part in parts]} if parts else {}))
+    elif text := results_table(parts) if parts else "\n".join(result_lines(result)):
+        show(text)
 
 
 def standing_lines(found: Standing) -> Iterator[str]:

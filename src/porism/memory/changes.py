@@ -185,6 +185,10 @@ class ProverResult(Theorem):
     reference: Line = ""
     """Where the proof is, outside the vault."""
 
+    def governed_by(self) -> str:
+        # A row must never go on saying "proved" for want of consent to correct it.
+        return "never" if self.evidence == "revoked" else self.gate
+
 
 class Preference(Change):
     """Add a stable trait of the user's to the profile."""

@@ -1,7 +1,7 @@
 """Several problems under one budget, one after another."""
 
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,11 @@ from porism.prover.workspace import Workspace
 
 
 async def solve_each(
-    paths: Sequence[Path], options: Options, hint: Path | None = None, tell: Callable[[str], None] = lambda _: None
+    paths: Sequence[Path],
+    options: Options,
+    hint: Path | None = None,
+    tell: Callable[[str], None] = lambda _: None,
+    solver: Callable[[Workspace, Options], Awaitable[SolveResult]] = solve,
 ) -> AsyncIterator[SolveResult]:
     """The cost cap is the total for all the problems, across resumes. Each gets an even share of what is left."""
     found = dict.fromkeys(Workspace.for_problem(path, hint) for path in paths)
@@ -36,7 +40,7 @@ async def solve_each(
             None if given.max_time is None else max(given.max_time - (time.monotonic() - started), 0),
         )
         try:
-            result = await solve(workspace, replace(options, limits=limits))
+            result = await solver(workspace, replace(options, limits=limits))
         except PorismError as error:
             result = SolveResult.of_error(workspace.root, error)
         finally:
@@ -68,6 +72,7 @@ def combined(results: Sequence[SolveResult]) -> SolveResult:
         message=f"Settled {len(settled)} of {len(results)}.{trouble}",
         stopped_by=worst.stopped_by,
         exit_code=worst.exit_code,
+        notes=[note for result in results for note in result.notes],
         requests=sum(result.requests for result in results),
         cost_usd=sum(result.cost_usd for result in results),
     )

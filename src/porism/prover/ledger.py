@@ -44,6 +44,8 @@ class WorkerRecord(BaseModel):
     refusals: int = 0
     """How many runs have ended because the provider rejected one of this worker's requests."""
     promise: tuple[bool, int] | None = None
+    drew_on: tuple[str, ...] = ()
+    """The excerpts of the user's vault that its author said it used."""
     completion: Completion | None = None
 
 

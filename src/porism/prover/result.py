@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from porism.base.errors import Exit, PorismError
 from porism.prover.library.evidence import Kind
@@ -44,6 +44,8 @@ class SolveResult(Standing):
     requests: int = 0
     cost_usd: float = 0
     """`requests` and `cost_usd` are this run's."""
+    notes: list[str] = Field(default_factory=list)
+    """More for the user, such as what was saved in their vault."""
     spending: dict[str, Any] = {}
     """Totals for the workspace over all runs, with tokens, cache hits and cost by role."""
 

@@ -133,7 +133,8 @@ class Run:
         worker_id = self.journal.get("admission", call_id) if call_id else None
         reason = None if worker_id else self._refusal(instruction)
         if not (worker_id or reason):
-            excerpts = dict(self._excerpts(f"{instruction}\n{self.problem}")) if self._excerpts else {}
+            task = self.problem if instruction.startswith(WHOLE_PROBLEM) else f"{instruction}\n{self.problem}"
+            excerpts = dict(self._excerpts(task)) if self._excerpts else {}
             job = {"worker": self.ledger.new_id(), "instruction": instruction.strip(), "excerpts": excerpts}
             snapshot = self.camera.take(self.graph(), self.problem, self.hint, **job)
             with self.journal.transaction():
@@ -309,6 +310,7 @@ class Run:
             if not completion.name:
                 why = " ".join((completion.reason or "").split())
                 self.ledger.remember_failure(f"{shorten(worker.instruction, 150)} → {shorten(why, 250)}")
+            worker.drew_on = outcome.drew_on
             self.ledger.close(worker, completion)
             self.ledger.post(completion)
             if self.settings.curator:

@@ -1,7 +1,7 @@
 """A worker: a function from a snapshot to an outcome. It writes no file, and running it again replays it."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from porism.base.aio import gather_finished
 from porism.base.text import shorten
@@ -33,6 +33,8 @@ class Outcome(Record):
     reviews: tuple[Review, ...] = ()
     checks: tuple[Review, ...] = ()
     settles: Settles | None = None
+    drew_on: tuple[str, ...] = ()
+    """The snapshot's excerpts that an author named as used."""
     overcome: tuple[str, ...] = ()
     """The start of the reason why each earlier round failed."""
 
@@ -112,6 +114,7 @@ class _Worker:
             text=draft.text,
             statement=draft.statement,
             rounds=number,
+            drew_on=tuple(n for n in self.snapshot.excerpts if n in answer.text or (last and n in last.drew_on)),
         )
         if draft.gave_up:
             return outcome.model_copy(update={"reason": f"The {role} found no proof.\n\n{draft.text}"})
@@ -132,7 +135,7 @@ class _Worker:
         if not self.settings.exact:
             return []
 
-        async def decide() -> object:
+        async def decide() -> dict[str, Any]:
             return (await decide_async(draft.statement)).to_json()
 
         decision = Decision.from_json(await self.journal.once(f"{path}/exact", decide))

@@ -84,6 +84,11 @@ class Workspace:
     def journal(self) -> Path:
         return self.state / "journal.sqlite"
 
+    @property
+    def vault_link(self) -> Path:
+        """Names the vault that holds this problem's result, if one does."""
+        return self.state / "vault.json"
+
     def problem_file(self) -> Path | None:
         return _find(self.root, "problem") or _find(self.research, "problem")
 

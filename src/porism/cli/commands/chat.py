@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
     from porism.assistant.chat.events import Done, Event
     from porism.assistant.chat.session import Chat
+    from porism.assistant.proof_requests import ProofRequest
     from porism.memory.capture import Proposal
     from porism.memory.vault import Vault
 
@@ -69,12 +70,13 @@ def chat(
         text = None if interactive else text_argument(message, file, "message")
         resume = resume or conversations.to_resume(opened.store, text, latest=latest)
 
-        from porism.assistant.chat.session import Chat
+        from porism.assistant.partner import open_chat
         from porism.llm.budget import Limits
 
-        session = Chat(opened, resume=resume, model=model, limits=Limits.parse(max_cost, max_requests, max_time))
+        limits = Limits.parse(max_cost, max_requests, max_time)
+        session = open_chat(opened, resume=resume, model=model, limits=limits)
         with _entered(session) as runner:
-            terminal = _Terminal(session, runner, as_json)
+            terminal = _Terminal(session, runner, as_json, model, max_cost)
             if text is None:
                 terminal.converse()
             else:
@@ -111,7 +113,8 @@ def _entered(session: "Chat") -> Iterator["Runner"]:
 
 
 class _Terminal:
-    def __init__(self, session: "Chat", runner: "Runner", as_json: bool) -> None:
+    def __init__(self, session: "Chat", runner: "Runner", as_json: bool, model: str | None, cap: float | None) -> None:
+        self.model, self.cap = model, cap
         self.session, self.vault, self.runner, self.as_json = session, session.vault, runner, as_json
         self.events: list[Event] = []
         self.cards: list[str] = []
@@ -126,6 +129,8 @@ class _Terminal:
             self._footer(done)
             for proposal in proposed:
                 say(f"To save “{proposal.what}”: porism vault accept {proposal.id}")
+            for wanted in self._requests():
+                say(f"To prove “{wanted.title}”: porism prove {wanted.id}")
             if self.cards:
                 say("To judge a card: porism vault feedback PATH confirm (or wrong)")
         if done.ending != "answered":
@@ -179,6 +184,7 @@ class _Terminal:
             if self.cards:
                 say("Is a card right? /confirm N or /wrong N")
             self._decide(self._proposed())
+            self._offer_proofs()
         elif command in ACTIONS:
             say(self.vault.feedback(self._card(argument.strip()), command).message)
         elif command == "proposals":
@@ -211,6 +217,26 @@ class _Terminal:
             say(f"\n{proposal.describe()}")
             decide = self.vault.accept if ask_consent("Save this?") else self.vault.decline
             say(decide(proposal.id).message)
+
+    def _requests(self) -> list["ProofRequest"]:
+        from porism.assistant import proof_requests
+
+        asked = any(event.type == "tool" and event.name == "prove" for event in self.events)
+        return proof_requests.pending(self.vault) if asked else []
+
+    def _offer_proofs(self) -> None:
+        from porism.assistant import proof_requests
+        from porism.cli.commands.prove import run_request
+        from porism.cli.summaries import report
+        from porism.llm.budget import Limits, show_usd
+
+        for wanted in self._requests() if sys.stderr.isatty() else ():
+            cap = wanted.max_cost if self.cap is None else self.cap
+            say(f"\n{wanted.problem}\n")
+            if ask_consent(f"Send this to the prover, for at most {show_usd(cap)} more?"):
+                report(run_request(self.vault, wanted.id, self.model, Limits(max_cost=cap)))
+            else:
+                proof_requests.decline(self.vault, wanted.id)
 
     async def _turn(self, text: str) -> "Done":
         self.events = []
@@ -261,6 +287,7 @@ class _Terminal:
         receipts = [event.receipt for event in self.events if event.type == "captured"]
         return {key: value for key, value in asdict(done).items() if key != "type"} | {
             "proposals": [asdict(proposal) for proposal in proposed],
+            "proof_requests": [asdict(wanted) for wanted in self._requests()],
             "written": [receipt.path for receipt in receipts if receipt.status == "written"],
             "notices": [event.text for event in self.events if event.type == "notice"],
         }

@@ -6,7 +6,16 @@ from typing import Annotated
 import typer
 
 from porism.base.errors import Exit
-from porism.cli.inputs import Json, MaxCost, MaxRequests, MaxTime, ModelOption, WorkspaceArgument, WorkspaceOption
+from porism.cli.inputs import (
+    Json,
+    MaxCost,
+    MaxRequests,
+    MaxTime,
+    ModelOption,
+    VaultOption,
+    WorkspaceArgument,
+    WorkspaceOption,
+)
 from porism.cli.output import print_json, say, show
 
 
@@ -17,12 +26,13 @@ def register(app: typer.Typer) -> None:
 
 def status(folder: WorkspaceArgument = Path(), as_json: Json = False) -> None:
     """Show what is proved, what is withdrawn, and the cost."""
+    from porism.assistant.solving import update_vault
     from porism.cli.summaries import status_lines
     from porism.prover.status import read_status
     from porism.prover.workspace import Workspace
 
     found = read_status(Workspace.at(folder), mark_solution=True)
-    for warning in found.warnings:
+    for warning in [*found.warnings, *update_vault(Workspace.at(folder))]:
         say(warning)
     if as_json:
         print_json(found.model_dump())
@@ -34,16 +44,21 @@ def revoke(
     name: str,
     folder: WorkspaceOption = Path(),
     reason: Annotated[str, typer.Option(help="A note to keep with the evidence.")] = "",
+    vault: VaultOption = None,
     as_json: Json = False,
 ) -> None:
     """Withdraw trust from a proposition and all that rests on it.
 
     Nothing is deleted.
     """
+    from porism.assistant.solving import update_vault, vault_if_any
+    from porism.memory.vault import Vault
     from porism.prover import upkeep
     from porism.prover.workspace import Workspace
 
     names = upkeep.revoke(Workspace.at(folder), name, reason)
+    for message in update_vault(Workspace.at(folder), Vault(root) if (root := vault_if_any(vault)) else None):
+        say(message)
     if as_json:
         print_json({"revoked": names})
     else:
@@ -67,14 +82,15 @@ def referee(
     """
     import asyncio
 
+    from porism.assistant.solving import update_vault
     from porism.llm.budget import Limits, show_usd
     from porism.prover.referee import referee as run
     from porism.prover.workspace import Workspace
 
     limits = Limits.parse(max_cost, max_requests, max_time)
     report = asyncio.run(run(Workspace.at(folder), names or (), model=model, limits=limits, tell=say))
-    if report.stopped:
-        say(report.stopped)
+    for message in filter(None, [report.stopped, *update_vault(Workspace.at(folder))]):
+        say(message)
     if as_json:
         print_json(report.model_dump())
     else:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from porism.base.errors import BadInput, Exit, PorismError
-from porism.cli.inputs import Json, MaxCost, MaxRequests, MaxTime, ModelOption, ask_consent
-from porism.cli.output import print_json, say, show
+from porism.base.errors import BadInput, PorismError
+from porism.cli.inputs import Json, MaxCost, MaxRequests, MaxTime, ModelOption, VaultOption, ask_consent
+from porism.cli.output import say
 
 if TYPE_CHECKING:
     from porism.prover.result import SolveResult
@@ -53,6 +53,8 @@ def solve(
         int | None, typer.Option("--rounds", "--max_verify_rounds", metavar="N", help="Rounds a worker (default 6).")
     ] = None,
     plain: Annotated[bool, typer.Option("--plain", "--no_dashboard", help="Print lines, not a live table.")] = False,
+    vault: VaultOption = None,
+    no_vault: Annotated[bool, typer.Option("--no-vault", help="Use no vault, even inside one.")] = False,
     problem: Annotated[str | None, typer.Option(hidden=True)] = None,
     config: Annotated[Path | None, typer.Option(hidden=True)] = None,
     as_json: Json = False,
@@ -63,8 +65,11 @@ def solve(
     """
     from functools import partial
 
+    from porism.assistant.solving import vault_if_any
     from porism.cli.dashboard import show_run
+    from porism.cli.summaries import report
     from porism.llm.budget import Limits
+    from porism.prover.batch import combined
     from porism.prover.result import SolveResult
     from porism.prover.session import Options
 
@@ -83,16 +88,19 @@ def solve(
             },
             config=config,
             overwrite=overwrite,
+            consent=lambda path: ask_consent(f"{path} exists. Replace it, keeping a backup?"),
             on_open=partial(show_run, plain=plain),
         )
-        _run(targets, options, hint, results)
+        _run(targets, options, hint, None if no_vault else vault_if_any(vault), results)
     except PorismError as error:
         results.append(SolveResult.of_error(targets[0].absolute(), error))
     except KeyboardInterrupt:
         from porism.prover.session import interrupted
 
         results.append(interrupted(targets[min(len(results), len(targets) - 1)]))
-    _report(results, several=len(targets) > 1, as_json=as_json)
+    overall = combined(results) if len(targets) > 1 else results[0]
+    report(overall, results if len(targets) > 1 else (), as_json=as_json)
+    raise typer.Exit(overall.exit_code)
 
 
 def _targets(words: list[str]) -> list[Path]:
@@ -110,35 +118,30 @@ def _targets(words: list[str]) -> list[Path]:
     return targets or [Path()]
 
 
-def _run(targets: list[Path], options: "Options", hint: Path | None, results: list["SolveResult"]) -> None:
+def _run(
+    targets: list[Path], options: "Options", hint: Path | None, vault: Path | None, results: list["SolveResult"]
+) -> None:
     import asyncio
-    from dataclasses import replace
+    from contextlib import ExitStack
+    from functools import partial
 
+    from porism.assistant import solving
     from porism.prover.batch import solve_each
-    from porism.prover.session import solve as solve_one
     from porism.prover.workspace import Workspace
 
     async def several() -> None:
-        async for result in solve_each(targets, options, hint, say):
+        async for result in solve_each(targets, options, hint, say, solver):
             say(result.message)
             results.append(result)
 
-    options = replace(options, consent=lambda path: ask_consent(f"{path} exists. Replace it, keeping a backup?"))
-    if len(targets) > 1:
-        asyncio.run(several())
-    else:
-        results.append(asyncio.run(solve_one(Workspace.for_problem(targets[0], hint), options)))
+    with ExitStack() as stack:
+        solver = partial(solving.solve)
+        if vault:
+            from porism.memory.vault import Vault
 
-
-def _report(results: list["SolveResult"], *, several: bool, as_json: bool) -> None:
-    from porism.cli.summaries import result_lines, results_table
-    from porism.prover.batch import combined
-
-    overall = combined(results) if several else results[0]
-    if as_json:
-        print_json(overall.model_dump() | ({"results": [r.model_dump() for r in results]} if several else {}))
-    if overall.exit_code not in (Exit.DONE, Exit.FALSE_STATEMENT) or overall.stopped_by == "already_solved" or as_json:
-        say(overall.message)
-    if not as_json and (text := results_table(results) if several else "\n".join(result_lines(overall))):
-        show(text)
-    raise typer.Exit(overall.exit_code)
+            say(f"Workers can read your notes in {vault}.")
+            solver = partial(solving.solve, vault=stack.enter_context(Vault(vault)))
+        if len(targets) > 1:
+            asyncio.run(several())
+        else:
+            results.append(asyncio.run(solver(Workspace.for_problem(targets[0], hint), options)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
-from jinja2 import Template
+from jinja2 import Environment
 
 from porism.base.errors import BadInput
 from porism.base.files import unused_path, write_atomic
@@ -37,7 +37,9 @@ def as_html(problem: str, graph: Graph, winner: Proposition) -> str:
     def link(name: str) -> str | None:
         return f"#p{numbers[normal_name(name)]}" if normal_name(name) in numbers else None
 
-    template = Template(files(__package__).joinpath("page.html").read_text(encoding="utf-8"), autoescape=True)
+    template = Environment(autoescape=True).from_string(
+        files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+    )
     return template.render(
         language="zh" if chinese else "en",
         title="解答" if chinese else "Solution",

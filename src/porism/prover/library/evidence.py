@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from porism.base.errors import BadInput
 from porism.base.files import write_atomic
@@ -87,13 +87,14 @@ def evidence_path(folder: Path, name: str) -> Path:
     return folder / f"{name}{SUFFIX}"
 
 
-def read_evidence(path: Path) -> Evidence:
+def read_evidence(path: Path, *, brief: bool = False) -> Evidence:
+    """With `brief`, without the reviews and the earlier evidence, which trust does not depend on."""
     try:
         data = json.loads(read_text(path, limit=64 * MEGABYTE))
         if isinstance(data, dict) and data.get("version") != VERSION:
             raise BadInput(f"{path.name} is from another version of Porism. Upgrade Porism to read it.")
-        return Evidence.model_validate(data)
-    except (ValueError, ValidationError, RecursionError) as error:
+        return Evidence.model_validate(data | {"reviews": (), "earlier": ()} if brief else data)
+    except (ValueError, TypeError, RecursionError) as error:
         raise BadInput(f"{path.name} is damaged. Restore it, or run `porism referee`.") from error
 
 

@@ -31,7 +31,7 @@ _SEGMENT = re.compile(r"[^\W_][\w.-]{0,139}")
 
 def _read(path: Path) -> Text | Evidence:
     if path.name.endswith(SUFFIX):
-        return read_evidence(path).model_copy(update={"reviews": (), "earlier": ()})
+        return read_evidence(path, brief=True)
     return Text(read_text(path))
 
 

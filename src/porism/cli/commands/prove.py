@@ -1,0 +1,65 @@
+"""`porism prove`: send a request from chat, or an open entry of the theorem index, to the prover."""
+
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from porism.cli.inputs import Json, MaxCost, MaxRequests, MaxTime, ModelOption, VaultOption
+from porism.cli.output import print_json, say, show
+
+if TYPE_CHECKING:
+    from porism.llm.budget import Limits
+    from porism.memory.vault import Vault
+    from porism.prover.result import SolveResult
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(prove)
+
+
+def prove(
+    name: Annotated[
+        str | None, typer.Argument(help="A request's id or an entry's name. Without it, list them.")
+    ] = None,
+    vault: VaultOption = None,
+    model: ModelOption = None,
+    max_cost: MaxCost = None,
+    max_requests: MaxRequests = None,
+    max_time: MaxTime = None,
+    as_json: Json = False,
+) -> None:
+    """Prove a vault's open theorem, or a request from chat."""
+    from porism.assistant import proof_requests
+    from porism.cli.summaries import report
+    from porism.llm.budget import Limits
+    from porism.memory.vault import Vault
+
+    limits = Limits.parse(max_cost, max_requests, max_time)
+    with Vault(vault) as opened:
+        waiting = {request.id: request for request in proof_requests.pending(opened)}
+        if name is None:
+            entries = [row.name for row in proof_requests.open_entries(opened)]
+            if as_json:
+                print_json({"requests": [asdict(request) for request in waiting.values()], "open": entries})
+            else:
+                lines = [f"{request.id}  {request.title}" for request in waiting.values()]
+                show("\n".join([*lines, *entries]) or "No request is waiting, and no theorem is open.")
+            return
+        wanted = waiting.get(name) or proof_requests.request_theorem(opened, name)
+        say(f"{wanted.problem}\n")
+        result = run_request(opened, wanted.id, model, limits)
+    report(result, as_json=as_json)
+    raise typer.Exit(result.exit_code)
+
+
+def run_request(vault: "Vault", request: str, model: str | None, limits: "Limits") -> "SolveResult":
+    """Solve a request that the user has agreed to."""
+    import asyncio
+
+    from porism.assistant import proof_requests, solving
+    from porism.cli.dashboard import show_run
+
+    workspace, options = proof_requests.accept(vault, request)
+    say(f'To resume it later: porism solve "{workspace.root}" --vault "{vault.root}"')
+    return asyncio.run(solving.solve(workspace, replace(options, model=model, limits=limits, on_open=show_run), vault))
