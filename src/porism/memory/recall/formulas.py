@@ -31,10 +31,10 @@ _SIGN = re.compile(
     r"(?:(?<![\\_])|(?<=\\)[A-Za-z]{2}|(?<=\w_)[\w{])"
 )
 _WEAK_SIGN = re.compile(r"[+*/|!]|\w\(|\s-\s")
-_CHUNK = re.compile(rf"\\(?:text\w*|mbox)\s*\{{[^{{}}]*\}}|[^\s{DENSE}，。；：、？]+|[{DENSE}，。；：、？]+|\n")
+_CHUNK = re.compile(r"\\(?:text\w*|mbox)\s*\{[^{}]*\}|\S+|\n")
 _PROSE = re.compile(r"""[("'*_]*((?:[^\W\d_]|['’-])+)[)"'*_.,;:?!]*""")
 _SHORT_WORDS = frozenset(re.findall(r"\w+", "an as at be by do if in is it no of on or so to we"))
-_BREAK = re.compile(rf"[{DENSE}，。；：、？\n]")
+_BREAK = f"[{DENSE}，。；：、？]"
 _NOT_PLAIN = re.compile(rf"[{SCRIPT_CHARACTERS}\u0370-\u03ff\u2100-\u214f]")
 
 
@@ -147,7 +147,8 @@ def undelimited(prose: str, *, eager: bool = False) -> Iterator[tuple[int, int]]
     if not eager and not has_sign(prose):
         return
     start = end = 0
-    for chunk in _CHUNK.finditer(prose + "\n"):
+    lines = prose if prose.isascii() else re.sub(_BREAK, "\n", prose)
+    for chunk in _CHUNK.finditer(lines + "\n"):
         if not _is_prose(chunk[0]):
             start, end = start if end > start else chunk.start(), chunk.end()
             continue
@@ -158,7 +159,7 @@ def undelimited(prose: str, *, eager: bool = False) -> Iterator[tuple[int, int]]
 
 
 def _is_prose(chunk: str) -> bool:
-    if _BREAK.match(chunk) or "://" in chunk:
+    if chunk == "\n" or "://" in chunk:
         return True
     word = _PROSE.fullmatch(chunk)
     if not word or _NOT_PLAIN.search(chunk) or word[1].lower() in FUNCTIONS:

@@ -2,16 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.resources import files
 
 from porism.markup.macros import Macros
 from porism.markup.scan import math_spans
-from porism.memory.recall import formulas, speech, words
+from porism.memory.recall import formulas, lexicon, speech, words
 from porism.memory.recall.notation import symbols
 
 MAX_UNITS = 80
-_PARTICLES = frozenset("的了是在与和或及为把被么怎吗呢这那其则若就都也之我你它个些哪什如何")
 _MAX_FORMULAS = 4
 _LONGEST_FORMULA = 120
 _LONGEST_PHRASE = 5
@@ -109,7 +106,7 @@ def _add_words(query: Query, prose: str) -> None:
             previous = None
         for part in word if dense else [word]:
             term = part if dense else words.stem(part)
-            unit = Unit(term, dense, term in _everyday())
+            unit = Unit(term, dense, lexicon.is_everyday(term))
             place = len(query.units)
             if place >= MAX_UNITS:
                 break
@@ -122,55 +119,22 @@ def _add_words(query: Query, prose: str) -> None:
             if previous is not None:
                 pair = query.units[previous].term + unit.term
                 # A pair with a particle in it is seldom a word, and would count as a rare one.
-                query.add(pair, 1.0 if dense and _PARTICLES.isdisjoint(pair) else _PAIR, {previous, place})
+                query.add(pair, 1.0 if dense and lexicon.PARTICLES.isdisjoint(pair) else _PAIR, {previous, place})
             previous = place
     _add_synonyms(query, prose)
 
 
-def _data(name: str) -> list[str]:
-    lines = files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if not line.startswith("#")]
-
-
-@cache
-def _everyday() -> frozenset[str]:
-    return frozenset(words.stem(word) for line in _data("everyday.txt") for word in line.split()) | _PARTICLES
-
-
-def _tokens(text: str) -> tuple[str, ...]:
-    """Every word, the little ones too: "if and only if" has no others."""
-    runs = words.runs(text)
-    return tuple(part for run in runs for part in (run if words.is_dense(run) else [words.stem(run)]))
-
-
-@cache
-def _thesaurus() -> dict[tuple[str, ...], list[list[str]]]:
-    """For each phrase, the terms of each of its synonyms."""
-    found: dict[tuple[str, ...], list[list[str]]] = {}
-    for line in _data("thesaurus.txt"):
-        group = {_tokens(p): _phrase_terms(p) for p in line.split(" | ")}
-        for phrase in group:
-            found.setdefault(phrase, []).extend(terms for other, terms in group.items() if other != phrase and terms)
-    return found
-
-
-def _phrase_terms(phrase: str) -> list[str]:
-    kept = words.split(phrase)
-    units = [part for word in kept for part in (word if words.is_dense(word) else [words.stem(word)])]
-    # Without its little words, "there is" or "zero of" says something else.
-    return words.pairs(units) or (units if len(_tokens(phrase)) == 1 else [])
-
-
 def _add_synonyms(query: Query, prose: str) -> None:
-    tokens = _tokens(prose)[: 2 * MAX_UNITS]
+    tokens = lexicon.tokens(prose)[: 2 * MAX_UNITS]
     reach = 0
     for start in range(len(tokens)):
+        thesaurus = lexicon.synonyms(tokens[start])
         for size in range(min(_LONGEST_PHRASE, len(tokens) - start), 0, -1):
             phrase = tokens[start : start + size]
-            if phrase not in _thesaurus() or start + size <= reach:
+            if phrase not in thesaurus or start + size <= reach:
                 continue
             reach = start + size
             covers = {place for place, unit in enumerate(query.units) if unit.term in phrase}
-            for terms in _thesaurus()[phrase]:
+            for terms in thesaurus[phrase]:
                 for term in terms:
                     query.add(term, _SYNONYM / len(terms), covers, synonym=True)

@@ -70,7 +70,10 @@ class Sync:
         if self._revision != self.catalog.revision:
             self._take_stock()
             touched = None
-        candidates = stamps.keys() | known.keys() if touched is None else touched | self._doubtful
+        if touched is None:
+            indexed = {path: entry.stamp for path, entry in known.items()}
+            touched = set() if indexed == stamps else stamps.keys() | known.keys()
+        candidates = touched | self._doubtful
         gone = [path for path in candidates if path in known and path not in stamps]
         stale = [p for p in candidates if p in stamps and (p not in known or known[p].stamp != stamps[p])]
         texts = self._read_macros(stale, gone)

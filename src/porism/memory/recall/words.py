@@ -13,9 +13,10 @@ from itertools import filterfalse, pairwise
 DENSE = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 LONGEST_WORD = 60
 
-_WORD = re.compile(rf"[{DENSE}]+|[^\W_{DENSE}]+")
+# Classes this large take milliseconds to compile, so that is left until a text needs them.
+_WORD = rf"[{DENSE}]+|[^\W_{DENSE}]+"
+_DENSE = f"[{DENSE}]"
 _ASCII_GAPS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
-_DENSE = re.compile(f"[{DENSE}]")
 _ACCENT = re.compile(r"""[\u0300-\u036f\u00ad\u200b-\u200d]|\\['"`^~]""")
 _POSSESSIVE = re.compile(r"['’](?<=\w.)s\b")
 STOP = frozenset(
@@ -92,7 +93,7 @@ def form(word: str) -> str:
 def runs(text: str) -> list[str]:
     """Every word of a text, folded."""
     text = fold(text)
-    return text.encode().translate(_ASCII_GAPS).decode().split() if text.isascii() else _WORD.findall(text)
+    return text.encode().translate(_ASCII_GAPS).decode().split() if text.isascii() else re.findall(_WORD, text)
 
 
 def split(text: str) -> list[str]:
@@ -106,7 +107,7 @@ def _counts(word: str) -> bool:
 
 
 def is_dense(word: str) -> bool:
-    return not word.isascii() and bool(_DENSE.match(word))
+    return not word.isascii() and bool(re.match(_DENSE, word))
 
 
 def pairs(units: Iterable[str]) -> list[str]:
@@ -127,7 +128,7 @@ def _keys_of(word: str) -> tuple[int, int, bytes]:
 def keys(text: str) -> list[int]:
     """The keys of every stem, form and pair of a text, and of its Chinese characters and their pairs."""
     found, spaced = [], split(text)
-    if not text.isascii() and _DENSE.search(text):
+    if not text.isascii() and re.search(_DENSE, text):
         found = [key(term) for run in filter(is_dense, spaced) for term in (*run, *pairs(run))]
         spaced = list(filterfalse(is_dense, spaced))
     if not spaced:
