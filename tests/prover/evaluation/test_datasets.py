@@ -52,6 +52,7 @@ def test_only_falsified_statements_to_prove_are_taken(tmp_path):
     ("text", "message"),
     [
         ("", "no rows"),
+        ('// mine\n{"problem": "a"}', "not valid JSON .* line 1"),
         ('{"question": "a"}', "no rows"),
         ('{"problem": "a", "proof": "b", "label": "correct"}\n{"problem": "a", "pro', "line 2"),
         ('{"problem": "a", "proof": "b", "label": "maybe"}', "Row 1 .* 'maybe'"),

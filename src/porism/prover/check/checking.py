@@ -136,7 +136,7 @@ async def _referee(
     if stop := hearing.stop:
         cause = stop.cap if isinstance(stop, BudgetSpent) else "provider"
         return _unrefereed(result, f"The referees did not finish. {stop}", cause)
-    reviews, locator, equalities = hearing.reviews, Locator(submission), bool(result.findings)
+    reviews, locator = hearing.reviews, Locator(submission)
     findings = [*result.findings, *(finding for review in reviews for finding in locator.findings(review))]
     result.reviews, result.findings = reviews, sorted(findings, key=lambda finding: finding.line)
     if failed := sum(review.verdict == "fail" for review in reviews):
@@ -147,8 +147,8 @@ async def _referee(
     elif all_pass(reviews):
         result.verdict, result.evidence = "pass", "refereed"
         result.message = f"Every model referee ({len(reviews)}) passed the proof. They can be wrong."
-        if equalities:
-            result.message += " They took its false equalities to be meant: look at those lines yourself."
+        if any(finding.kind != "minor" for finding in findings):
+            result.message += " They did so in spite of the findings, so look at those lines yourself."
     else:
         why = why_unfinished(reviews) or "A referee's verdict could not be read, though it was asked twice."
         result.message = f"{why} That is no pass; try another model, or a shorter part of the proof."

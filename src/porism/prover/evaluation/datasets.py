@@ -25,6 +25,8 @@ _FIELDS: dict[Kind, tuple[str, ...]] = {
 }
 _LONGEST = 200_000
 _ROWS_ABOVE_HEADER = 20
+# A comment or a code fence above it still marks JSON, so that the error names that line.
+_JSON = re.compile(r'(?:(?:#|//|```).*\n)*+(?:\{\s*["}]|\[\s*[{\]])')
 _SPACE = re.compile(r"\s*")
 
 
@@ -48,7 +50,7 @@ class Item:
 def read_items(path: Path) -> list[Item]:
     """The items of one file. BrokenMath's rows that are no false statement to prove are left out."""
     text = read_text(path, limit=LIMIT).strip()
-    rows = _json_rows(text, path) if re.match(r'\{\s*["}]|\[\s*[{\]]', text) else _table_rows(text, path)
+    rows = _json_rows(text, path) if _JSON.match(text) else _table_rows(text, path)
     kind: Kind | None = None
     items = []
     for number, row in enumerate(rows, 1):
