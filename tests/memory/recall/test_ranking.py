@@ -132,3 +132,11 @@ def test_an_empty_vault_answers(tmp_path):
     with NoteIndex(tmp_path) as index:
         assert index.recall("ring $x^2+1$", tag="a", operator="logic").weak
         assert (index.notes(), index.links().total, index.strategy("x y").matches) == ([], 0, [])
+
+
+def test_words_scattered_over_a_long_note_are_no_answer(root, index):
+    sections = [f"## Part {n}\nRoutine remarks." for n in range(90)]
+    sections[::30] = ["## A\nOptional reading.", "## B\nStopping here.", "## C\nMartingales come later."]
+    write_notes(root, {"Course.md": "\n".join(sections)})
+    found = index.recall("optional stopping martingales")
+    assert found.weak and found.matches[0].coverage == 0.33

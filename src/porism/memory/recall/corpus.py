@@ -20,6 +20,8 @@ _DILUTION = np.array([0.6, 0.75, 0.75, 0.75, 0.5])
 _PASSAGE_WEIGHTS = np.array([1.0, 1.0, 0.8, 0.4, 0.2])
 # A note with more links than this lists others, and does not build on them.
 _TABLE_OF_CONTENTS = 25
+# In passages.
+_STRETCH = 8
 _COMMON, _REMEMBERED = 300, 500
 
 
@@ -30,6 +32,7 @@ class Matches(NamedTuple):
     in_notes: Floats
     places: Places
     in_passages: Floats
+    stretches: Mask
 
 
 class Corpus:
@@ -52,7 +55,23 @@ class Corpus:
         self.problems = {entry.path: entry.problem for entry in entries if entry.problem}
         self._weigh(shapes["length"].astype(np.float64))
         self._connect()
+        self._divide(counts)
         self._recent: dict[int, Matches] = {}
+
+    def _divide(self, counts: Places) -> None:
+        """A long note has nearly every word somewhere, so coverage is judged a stretch of it at a time."""
+        stretches = np.maximum(-(-counts // _STRETCH), 1)
+        self.note_of_stretch: Places = np.repeat(np.arange(self.size), stretches)
+        within = np.arange(len(self.note)) - self.first[self.note]
+        self._stretch = (np.cumsum(stretches) - stretches)[self.note] + within // _STRETCH
+
+    def _stretches(self, places: Places) -> Mask:
+        """The stretches that have one of these passages. A title belongs to all of its note's."""
+        titled = np.zeros(self.size, dtype=bool)
+        titled[self.note[places[self.role[places] == Role.TITLE]]] = True
+        found: Mask = titled[self.note_of_stretch]
+        found[self._stretch[places]] = True
+        return found
 
     def _connect(self) -> None:
         """Links by name alone: near enough for ranking, and far quicker than resolving each."""
@@ -98,7 +117,9 @@ class Corpus:
                 # The postings of a note stand together.
                 starts = np.flatnonzero(np.concatenate(([True], notes[1:] != notes[:-1])))
                 notes, in_notes = notes[starts], np.add.reduceat(in_notes, starts)
-            found = Matches(notes, in_notes / (in_notes + 1), places, in_passages / (in_passages + 1))
+            found = Matches(
+                notes, in_notes / (in_notes + 1), places, in_passages / (in_passages + 1), self._stretches(places)
+            )
         if len(found.places) >= _COMMON:
             self._recent[term] = found
             if len(self._recent) > _REMEMBERED:

@@ -1,7 +1,7 @@
 """Judges whether the vault has an answer at all.
 
 A description seldom uses the words of the note it means, so low coverage alone says little. What gives a foreign
-question away is a rare term of art that none of the best notes has.
+question away is a rare term of art that none of the stretches has.
 """
 
 import numpy as np
@@ -34,15 +34,15 @@ def is_weak(search: Search) -> bool:
         return bool(likeness < _NEAR_FORMULA)
     if not query.units:
         return not ranking.words.notes[best].any()
-    covered = _covered(query, ranking, best, everyday)
+    covered = _covered(query, ranking, np.isin(search.corpus.note_of_stretch, best), everyday)
     if ranking.cosines is not None and covered < _PLENTY:
         return bool(covered + 0.45 * everyday.mean() + 1.2 * ranking.cosines[best].max() < _ENOUGH_WITH_VECTORS)
     return bool(covered + 0.25 * everyday.mean() < _ENOUGH + query.dense_share * (_ENOUGH_CHINESE - _ENOUGH))
 
 
-def _covered(query: Query, ranking: Ranking, best: list[int], everyday: Mask) -> float:
-    """The largest share of the query that one of the best notes has, rare terms of art counting most."""
+def _covered(query: Query, ranking: Ranking, stretches: Mask, everyday: Mask) -> float:
+    """The largest share of the query that one of the stretches has, rare terms of art counting most."""
     notes = max(len(ranking.scores), _SMALLEST_VAULT)
     rare = np.array([rarity(ranking.words.holders[unit.term], notes) for unit in query.units]) / rarity(0, notes)
     weights = np.where(everyday, _EVERYDAY_WEIGHT, 1) * (rare + 0.2)
-    return float((weights @ ranking.words.has[:, best]).max() / weights.sum())
+    return float((weights @ ranking.words.has[:, stretches]).max() / weights.sum())

@@ -30,7 +30,7 @@ class WordEvidence:
     titled: Floats
     """For each passage that is a title or alias, how nearly it is the query."""
     has: Mask
-    """For each unit of the query, the notes that have it, as written or through a synonym."""
+    """For each unit of the query, the stretches of notes that have it, as written or through a synonym."""
     holders: dict[str, int]
     """The number of notes with each term."""
     rarity: dict[str, float]
@@ -38,11 +38,11 @@ class WordEvidence:
 
 def weigh_words(db: sqlite3.Connection, corpus: Corpus, query: Query) -> WordEvidence:
     passages, held, shared = np.zeros((3, len(corpus.note)))
-    has = np.zeros((len(query.units), corpus.size), dtype=bool)
+    has = np.zeros((len(query.units), len(corpus.note_of_stretch)), dtype=bool)
     found = WordEvidence(np.zeros(corpus.size), passages, held, shared, has, {}, {})
     possible, whole, own_terms = 1e-9, 1e-9, 0
     for term, asked in sorted(query.terms.items(), key=lambda item: item[1].synonym):
-        notes, in_notes, places, in_passages = corpus.matches(db, words.key(term))
+        notes, in_notes, places, in_passages, stretches = corpus.matches(db, words.key(term))
         found.holders[term] = len(notes)
         worth = found.rarity[term] = rarity(len(notes), corpus.size)
         if asked.synonym:
@@ -56,7 +56,7 @@ def weigh_words(db: sqlite3.Connection, corpus: Corpus, query: Query) -> WordEvi
         np.add.at(found.notes, notes, asked.weight * worth * in_notes)
         np.add.at(passages, places, asked.weight * worth * in_passages)
         for unit in asked.covers:
-            has[unit][notes] = True
+            has[unit] |= stretches
     possible = max(possible, found.notes.max(initial=0))
     found.notes /= possible
     passages /= possible

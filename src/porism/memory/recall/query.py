@@ -13,7 +13,7 @@ _MAX_FORMULAS = 4
 _LONGEST_FORMULA = 120
 _LONGEST_PHRASE = 5
 # What a term counts for, beside 1 for the stem of a term of art.
-_EVERYDAY, _PAIR, _SYNONYM, _CHARACTER, _SPOKEN, _FORM = 0.6, 0.2, 0.7, 0.35, 0.5, 0.3
+_EVERYDAY, _PAIR, _SYNONYM, _CHARACTER, _SPOKEN, _FORM = 0.7, 0.3, 0.6, 0.35, 0.5, 0.3
 
 
 @dataclass(frozen=True)

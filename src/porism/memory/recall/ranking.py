@@ -31,9 +31,11 @@ class _Weights:
     cited_meaning: float = 0
 
 
-_WITHOUT_VECTORS = _Weights(words=0.4, passage=0.12, coverage=0.25, title=0.25, quotation=0.2, brevity=0.12, cited=0.1)
+_WITHOUT_VECTORS = _Weights(
+    words=0.35, passage=0.27, coverage=0.17, title=0.5, quotation=0.25, brevity=0.12, cited=0.08
+)
 _WITH_VECTORS = _Weights(
-    words=0.12, passage=0.02, coverage=0.19, title=0.2, quotation=0.3, brevity=0.12, cited=0.04, meaning=0.4,
+    words=0.05, passage=0.08, coverage=0.2, title=0.25, quotation=0.4, brevity=0.12, cited=0.04, meaning=0.4,
     cited_meaning=0.27,
 )  # fmt: skip
 
@@ -55,7 +57,8 @@ def rank(db: sqlite3.Connection, corpus: Corpus, query: Query, allowed: Mask, co
     words = evidence.weigh_words(db, corpus, query)
     likeness = evidence.weigh_formulas(db, corpus, query, allowed)
     formulas, passages = corpus.best(likeness), words.passages + 0.5 * words.held**2
-    coverage = words.has.sum(axis=0) / max(len(query.units), 1)
+    coverage = np.zeros(corpus.size)
+    np.maximum.at(coverage, corpus.note_of_stretch, words.has.sum(axis=0) / max(len(query.units), 1))
     matched = (formulas >= _ALIKE) | ((words.notes > 0) & (bool(query.units) or not query.patterns))
     weights = _WITHOUT_VECTORS if cosines is None else _WITH_VECTORS
     prose = (
@@ -85,6 +88,6 @@ def rank(db: sqlite3.Connection, corpus: Corpus, query: Query, allowed: Mask, co
 
 
 def _quotation(corpus: Corpus, words: WordEvidence) -> Floats:
-    """Near 1 for the only note that has the query word for word, as with a name, an id or a copied sentence."""
-    quoted = corpus.best(words.held) ** 6
-    return np.asarray(quoted / max(1.0, float(quoted.sum())))
+    """Near 1 for the only note, less for each of many, that has the query word for word, as with a name, an id or a copied sentence."""
+    quoted = corpus.best(words.held) ** 8
+    return np.asarray(quoted / np.sqrt(max(1.0, np.count_nonzero(quoted > 0.5))))

@@ -1,5 +1,6 @@
 """Answers one question from an index that is up to date."""
 
+import math
 import re
 import sqlite3
 from dataclasses import dataclass, field
@@ -102,7 +103,7 @@ class Search:
             snippet=snippets.marked(snippet, facts.get("markers", {})),
             heading=heading,
             line=line,
-            score=round(min(hit.score, 1.0), 4),
+            score=_shown(hit.score),
             coverage=round(min(hit.coverage, 1.0), 2),
             verified=facts.get("verified"),
             hook_operator=entry.operator or None,
@@ -120,11 +121,16 @@ class Search:
             title=hit.entry.title,
             not_applicable_when=hit.facts["boundary"],
             needs_review=hit.facts["needs_review"],
-            score=round(min(hit.score, 1.0), 4),
+            score=_shown(hit.score),
             heading=heading,
             line=line,
             **{name: hit.facts[name] for name in copied},
         )
+
+
+def _shown(score: float) -> float:
+    """Between 0 and 1, in the same order."""
+    return round(math.tanh(1.5 * score), 4)
 
 
 def _standing(facts: dict[str, Any]) -> float:
