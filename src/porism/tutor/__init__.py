@@ -1,0 +1,1 @@
+"""The learning partner: reviews, the learner record, techniques and lessons. `study.Study` is the front door."""

@@ -1,0 +1,75 @@
+"""What to work on next, and why."""
+
+from dataclasses import dataclass
+
+from porism.tutor import record, reviews
+from porism.tutor.learner import Learner
+from porism.tutor.record import Concept
+
+
+@dataclass(frozen=True)
+class Advice:
+    action: str
+    """`strengthen` something weak, `learn` something new, `review` what is due, or `rest`."""
+    concept: Concept | None
+    why: str
+    chain: list[str]
+    """Names, from the concept that showed the trouble down to `concept`."""
+    reviews_due: int
+
+
+def advise(learner: Learner, places: list[int], goal: int | None) -> Advice:
+    studied = record.concepts(learner, learner.events)
+    today = reviews.due(learner, places, learner.pace.new_per_day, 1)
+    chosen = set(places)
+    weak = [place for place, concept in studied.items() if concept.level == "weak" and place in chosen]
+    if goal is not None or weak:
+        # The latest trouble is the one on the learner's mind.
+        start = goal if goal is not None else max(weak, key=lambda place: (learner.events[place][-1].at, place))
+        chain = list(record.concepts(learner, _descend(learner, studied, start, goal is not None)).values())
+        action = "learn" if chain[-1].level == "new" else "strengthen"
+        return Advice(action, chain[-1], _why(chain), [concept.name for concept in chain], today.reviews)
+    if not today.items:
+        why = "Nothing is weak, and nothing more is due today." if places else "No definition or theorem was found."
+        return Advice("rest", None, why, [], 0)
+    place, _ = learner.find_item(today.items[0].id)
+    concept = record.concepts(learner, [place])[place]
+    if today.reviews:
+        why = f"Nothing is weak, and {today.reviews} review{'s are' if today.reviews > 1 else ' is'} due."
+        return Advice("review", concept, why, [concept.name], today.reviews)
+    why = f"Nothing is weak or due, and {concept.name} comes next in the order of prerequisites."
+    return Advice("learn", concept, why, [concept.name], 0)
+
+
+def _descend(learner: Learner, studied: dict[int, Concept], start: int, aiming: bool) -> list[int]:
+    """The path from `start` to the weakest thing that it rests on, however far down."""
+    above, queue = {start: start}, [start]
+    for place in queue:
+        for need in learner.statements[place].needs:
+            if need not in above:
+                above[need] = place
+                queue.append(need)
+    weak = [place for place in queue[1:] if place in studied and studied[place].level == "weak"]
+    # One weak concept may rest on another, and then the lower is the place to begin.
+    unsound = set(weak)
+    for place in sorted(queue):
+        if any(need in unsound for need in learner.statements[place].needs):
+            unsound.add(place)
+    roots = [place for place in weak if not any(need in unsound for need in learner.statements[place].needs)]
+    near = queue[1:] if aiming and start not in studied else learner.statements[start].needs
+    unseen = [place for place in near if place not in studied or studied[place].level == "new"]
+    chain = [min(roots, key=lambda place: (studied[place].mastery, place)) if roots else min(unseen, default=start)]
+    while chain[-1] != start:
+        chain.append(above[chain[-1]])
+    return chain[::-1]
+
+
+def _why(chain: list[Concept]) -> str:
+    first, last = chain[0], chain[-1]
+    why = f"{first.name} is {first.level}: {first.reason}."
+    if len(chain) > 1:
+        through = f" (through {', '.join(concept.name for concept in chain[1:-1])})" if len(chain) > 2 else ""
+        why += f" It rests on {last.name}{through}, which is {last.level}: {last.reason}."
+    elif first.prerequisites:
+        why += " Nothing that it rests on is weak."
+    return " ".join([why, *(f"Watch for: {remark.text}" for remark in last.misconceptions[-1:])])

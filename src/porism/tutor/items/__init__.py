@@ -1,0 +1,1 @@
+"""Turns notes as people write them into statements, questions and an order of study."""

@@ -1,0 +1,146 @@
+"""The statements of one note, each with its proof and the title it stands under."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from porism.markup import scan
+from porism.markup.document import END_OF_STATEMENT
+from porism.markup.statements import theorems
+from porism.memory.cards import Card
+from porism.tutor.items import prose
+from porism.tutor.items.flatten import Flat, flatten
+from porism.tutor.items.labels import KINDS, NOT_STATEMENTS, Label, bare, is_claim, read_label
+
+LONGEST_STATEMENT = 6_000
+LONGEST_PROOF = 30_000
+
+_PROOF = re.compile(
+    r"^[ \t]*(?P<heading>#{1,6}) Proof\b|^\*\*Proof\.\*\*"
+    r"|(?:^[ \t]*|(?<=[.。] )|(?<=。))[*_]{0,2}(?:(?:Proof|Pf|Sketch of (?:the )?proof)(?P<of> of [^\n:]{1,60}?)?"
+    r"(?: sketch| idea| \([^()\n]{1,40}\))?[*_]{0,2}(?:[.:](?!\d)|$)"
+    r"|(?:证明|證明|证)[*_]{0,2}(?:[:：.。 \u3000]|$))[*_]{0,2}",
+    re.M,
+)
+_AFTER_PROOF = r"|^[ \t]*(?:---+|\*\*\*+)[ \t]*$|^\*\*Remark\.\*\*|^#{1,6} Remark\b|[∎□■]|证毕|\bQ\.?E\.?D\b"
+_OPENS_CLAIM = re.compile(r"(?:Let|If|Suppose|Assume|For (?:all|every|any))\b|设|若|如果|假设|对于?任")
+_UNFINISHED = re.compile(r"(?i)(?:\b(?:where|iff?|that|then|is)|则|使得|[:：])[\s.…]*(?:TODO|TBD)?\Z")
+_PROPERTY = re.compile(r"\s*(?:[\w ]{1,24}(?:::? |：).*|#.*|<[^>]*>(?:</\w+>)?|!?\[\[.*\]\]|---+)?\s*")
+_SECTION_WORDS = re.compile(
+    r"(?i)(?:basic |main )?(?:definitions?|theorems?|results?|notes?|properties|overview)|性质|内容"
+)
+
+
+@dataclass
+class Found:
+    label: Label
+    text: str
+    """As written, with its links."""
+    line: int
+    end_line: int
+    proof: str = ""
+    proof_lines: range = range(0)
+    topic: str = ""
+    """The heading or the note's title, if no other statement of its sort shares it."""
+    heading: str = ""
+
+
+def find_statements(card: Card, text: str) -> list[Found]:
+    """`text` is the whole note without its comments, and `card` is the same note."""
+    flat = flatten(text)
+    found = _read(flat)
+    if not found and _label_whole_note(flat, card, text):
+        found = _read(flat)
+    _attach_proofs(flat, found)
+    found = [item for item in found if _is_real(item)]
+    _name_topics(flat, found, card)
+    return found
+
+
+def _is_real(item: Found) -> bool:
+    if len(item.text) > LONGEST_STATEMENT:
+        return False
+    text = prose.shown(item.text)
+    return not prose.is_placeholder(text) and not _UNFINISHED.search(text[-20:])
+
+
+def _read(flat: Flat) -> list[Found]:
+    by_line = {theorem.line: theorem for theorem in theorems(flat.text)}
+    found = []
+    for line in sorted(by_line.keys() | flat.labels.keys()):
+        theorem = by_line.get(line)
+        label = flat.labels.get(line) or (read_label(theorem.label) if theorem else None)
+        if not label or label.kind in NOT_STATEMENTS:
+            continue
+        if theorem and line not in flat.labels:
+            label = label._replace(name=theorem.title)
+        text = theorem.statement.partition(END_OF_STATEMENT)[0] if theorem else ""
+        if inside := _PROOF.search(prose.outline(text)):
+            text = text[: inside.start()]
+        text, name = text.strip(), label.name
+        end_line = line + text.count("\n") + (text.partition("\n")[0] not in flat.lines[line - 1])
+        if prose.is_placeholder(prose.shown(text)) and not label.slug and (is_claim(name) or _OPENS_CLAIM.match(name)):
+            text, label = name, label._replace(name="")
+        elif _OPENS_CLAIM.match(name) and not _OPENS_CLAIM.match(text):
+            text, label = f"{name}\n{text}", label._replace(name="")
+        while end_line < len(flat.lines) and not flat.lines[end_line - 1].strip():
+            end_line += 1
+        found.append(Found(label, text, line, end_line))
+    return found
+
+
+def _label_whole_note(flat: Flat, card: Card, text: str) -> bool:
+    """A note may be one statement with no label, and say so by its type, a tag, its name or a proof."""
+    said = [card.word("type"), card.word("kind"), *(tag.rpartition("/")[2].lower() for tag in scan.tags(text))]
+    kinds = [KINDS.get(word.removesuffix("s")) for word in said]
+    named = read_label(card.stem)
+    kinds += [named.kind if named else None, "theorem" if _PROOF.search(prose.outline(flat.text)) else None]
+    kind = next(filter(None, kinds), "remark")
+    first = next((n for n, line in enumerate(flat.lines) if not _PROPERTY.fullmatch(line)), None)
+    if kind in NOT_STATEMENTS or first is None or any(line <= first + 1 for line in flat.labels):
+        return False
+    label = Label(kind, named.number, named.name, slug=named.slug) if named and named.kind == kind else Label(kind)
+    flat.mark(first + 1, label, f"**@.** {flat.lines[first]}")
+    return True
+
+
+def _attach_proofs(flat: Flat, found: list[Found]) -> None:
+    for item, following in zip(found, [*found[1:], None], strict=False):
+        stretch = "\n".join(flat.lines[item.line - 1 : following.line - 1 if following else None])
+        outline = prose.outline(stretch)
+        starts = list(_PROOF.finditer(outline))
+        for start, after in zip(starts, [*starts[1:], None], strict=False):
+            line = item.line + stretch.count("\n", 0, start.start())
+            said = flat.labels[line].name if line in flat.labels and line != item.line else start["of"] or ""
+            # A proof after an example is the example's.
+            solves = any(flat.labels.get(n, item.label).kind == "example" for n in range(item.line, line))
+            owner = _owner(said, item, found)
+            if owner is None or owner.proof or (solves and owner is item):
+                continue
+            level = len(start["heading"] or "######")
+            ending = re.compile(rf"(?m)^#{{1,{level}}} |{re.escape(END_OF_STATEMENT)}{_AFTER_PROOF}")
+            limit = after.start() if after else len(stretch)
+            end = ending.search(outline, start.end(), limit)
+            owner.proof = re.sub(r"(?m)^#{1,6} ·$", "", stretch[start.end() : end.start() if end else limit]).strip()
+            owner.proof = owner.proof[:LONGEST_PROOF]
+            owner.proof_lines = range(line, item.line + stretch.count("\n", 0, end.start() if end else limit) + 1)
+
+
+def _owner(said: str, nearest: Found, found: list[Found]) -> Found | None:
+    """Whose proof it is: "Proof of Theorem 2" may stand far from Theorem 2."""
+    named = read_label(re.sub(r"(?i)^\s*of (?:the )?", "", said))
+    if named and named.kind not in NOT_STATEMENTS and (named.number or not named.name):
+        earlier = [item for item in found if item.line <= nearest.line and item.label.kind == named.kind]
+        return next((item for item in reversed(earlier) if named.number in ("", item.label.number)), None)
+    return None if nearest.label.kind in ("definition", "axiom") else nearest
+
+
+def _name_topics(flat: Flat, found: list[Found], card: Card) -> None:
+    title = card.text("title") or card.stem
+    headings = [h for h in flat.headings if not _SECTION_WORDS.fullmatch(bare(h.title))]
+    above = [next((h.title for h in reversed(headings) if h.line < item.line), "") for item in found]
+    sharing = Counter((heading, item.label.kind == "definition") for heading, item in zip(above, found, strict=True))
+    for item, heading in zip(found, above, strict=True):
+        item.heading = bare(heading)
+        if sharing[heading, item.label.kind == "definition"] == 1:
+            item.topic = item.heading or title

@@ -1,0 +1,190 @@
+"""The statements of a vault, kept in a disposable cache. Every call first looks at the files."""
+
+import hashlib
+import json
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from porism.base.errors import BadInput, Conflict
+from porism.base.paths import cache_dir
+from porism.base.text import MEGABYTE, clean, read_bytes
+from porism.memory import layout
+from porism.memory.recall import watch
+from porism.memory.recall.database import Damaged, Database, get_meta, set_meta
+
+if TYPE_CHECKING:
+    from porism.tutor.items.reading import Note, Texts
+
+Progress = Callable[[int, int], None]
+"""Called with the number of notes read, and the number to read."""
+
+LARGEST_NOTE = 5 * MEGABYTE
+# Raise it whenever notes would be read differently.
+_VERSION = 1
+_SCHEMA = """
+CREATE TABLE notes(path BLOB PRIMARY KEY, stamp TEXT, note TEXT);
+CREATE TABLE texts(path BLOB PRIMARY KEY, texts TEXT);
+CREATE TABLE offered(key TEXT PRIMARY KEY, anchor TEXT);
+"""
+# File systems keep time coarsely, so a file this new may change again and keep its stamp.
+_SETTLING_NS = 2_500_000_000
+_TEMPLATES = re.compile(r"(?i)(?:^|/)[\d_. -]*(?:templates?|templater|模板)/")
+
+
+class Statement(NamedTuple):
+    path: str
+    line: int
+    kind: str
+    name: str
+    content: str
+    """A digest of its text."""
+    sketch: str
+    facets: list[str]
+    needs: list[int]
+    """The places of its prerequisites, all before its own."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    statements: list[Statement]
+    """In the order of study."""
+    notes: list[str]
+    tags: dict[str, list[str]]
+    contents: dict[str, list[str]]
+    """For each note without statements, the notes it links to."""
+    macros: str
+    """Definitions made inside notes."""
+    problems: dict[str, str]
+
+    @cached_property
+    def by_path(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, statement in enumerate(self.statements):
+            places.setdefault(statement.path, []).append(place)
+        return places
+
+
+def study_cache(root: Path) -> Path:
+    return cache_dir() / "study" / hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
+
+
+class StudyIndex:
+    def __init__(self, root: Path, progress: Progress | None = None) -> None:
+        self.root = root
+        self._progress = progress
+        self._database = Database(study_cache(root) / f"items-{_VERSION}.sqlite", _SCHEMA)
+
+    def outline(self) -> Outline:
+        return self._database.use(self._outline)
+
+    def texts(self, statements: Iterable[Statement]) -> list["Texts"]:
+        def work(db: sqlite3.Connection) -> list["Texts"]:
+            found = []
+            for statement in wanted:
+                row = db.execute("SELECT texts FROM texts WHERE path = ?", (os.fsencode(statement.path),)).fetchone()
+                same = [texts for texts in _load(row[0] if row else "[]") if texts["content"] == statement.content]
+                if not same:
+                    raise Conflict(f"{statement.path} changed just now. Try again.")
+                found.append(next((texts for texts in same if list(texts["prompts"]) == statement.facets), same[0]))
+            return found
+
+        wanted = list(statements)
+        return self._database.use(work)
+
+    def offered(self) -> dict[str, Any]:
+        """What this machine has shown under an id that the log may not know yet."""
+        return self._database.use(lambda db: {k: _load(v) for k, v in db.execute("SELECT key, anchor FROM offered")})
+
+    def offer(self, anchors: dict[str, Any]) -> None:
+        rows = [(key, json.dumps(anchor)) for key, anchor in anchors.items()]
+        self._database.use(lambda db: db.executemany("INSERT OR REPLACE INTO offered VALUES (?, ?)", rows))
+
+    def _outline(self, db: sqlite3.Connection) -> Outline:
+        scan = watch.scan(self.root)
+        stamps = {path: stamp for path, stamp in scan.stamps.items() if _is_studied(path)}
+        state = hashlib.sha256(json.dumps(stamps).encode()).hexdigest()
+        if state != get_meta(db, "state"):
+            settled = self._read_changes(db, stamps)
+            if not get_meta(db, "outline"):
+                set_meta(db, "outline", json.dumps(_build(db)))
+            set_meta(db, "state", state if settled else "")
+        rows, tags, contents, macros, problems = _load(get_meta(db, "outline"))
+        return Outline(list(map(Statement._make, rows)), list(stamps), tags, contents, macros, scan.problems | problems)
+
+    def _read_changes(self, db: sqlite3.Connection, stamps: dict[str, str]) -> bool:
+        """Voids the stored outline if it must be built again. False if a file has to be looked at again next time."""
+        from porism.tutor.items.reading import read_note
+
+        known = {os.fsdecode(path): stamp for path, stamp in db.execute("SELECT path, stamp FROM notes")}
+        for path in known.keys() - stamps.keys():
+            for table in ("notes", "texts"):
+                db.execute(f"DELETE FROM {table} WHERE path = ?", (os.fsencode(path),))
+            set_meta(db, "outline", "")
+        stale, all_settled = [path for path, stamp in stamps.items() if known.get(path) != stamp], True
+        for done, path in enumerate(stale, 1):
+            settled = abs(time.time_ns() - int(stamps[path].partition(":")[0])) > _SETTLING_NS
+            try:
+                note, texts = read_note(path, clean(read_bytes(self.root / path, limit=LARGEST_NOTE), "It", guess=True))
+            except BadInput as error:
+                note, texts = read_note(path, "", str(error))
+                settled &= not str(error).startswith("Permission")
+            name, stored = os.fsencode(path), json.dumps(note)
+            if db.execute("SELECT note FROM notes WHERE path = ?", (name,)).fetchone() != (stored,):
+                set_meta(db, "outline", "")
+            db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", (name, stamps[path] * settled, stored))
+            db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?)", (name, json.dumps(texts)))
+            all_settled &= settled
+            if self._progress:
+                self._progress(done, len(stale))
+        return all_settled
+
+
+def _is_studied(path: str) -> bool:
+    if path.startswith(layout.HOME) or (("emplate" in path or "模板" in path) and _TEMPLATES.search(path)):
+        return False
+    return not (("conflict" in path or "冲突" in path) and layout.is_sync_copy(path))
+
+
+def _load(stored: str) -> Any:
+    try:
+        return json.loads(stored)
+    except (TypeError, ValueError) as error:
+        raise Damaged from error
+
+
+def _build(db: sqlite3.Connection) -> list[object]:
+    # Recall's resolver brings NumPy with it, which an unchanged vault never needs.
+    from porism.memory.recall.links import Resolver
+    from porism.tutor.items.ordering import arrange
+
+    notes: dict[str, Note] = {
+        os.fsdecode(p): _load(n) for p, n in db.execute("SELECT path, note FROM notes ORDER BY 1")
+    }
+    resolver, resolved = Resolver([], notes), dict[tuple[str, str], str | None]()
+    aliases = {alias.casefold(): path for path, note in notes.items() for alias in note["aliases"]}
+
+    def resolve(target: str, source: str) -> str | None:
+        key = (target, source.rpartition("/")[0] if target else source)
+        if key not in resolved:
+            resolved[key] = resolver.resolve(target, source) or aliases.get(target.casefold())
+        return resolved[key]
+
+    rows = [
+        Statement(path, s["line"], s["kind"], s["name"], s["content"], s["sketch"], s["facets"], needs)
+        for path, s, needs in arrange(notes, resolve)
+    ]
+    contents = {
+        path: [other for pointer in note["pointers"] if (other := resolve(pointer[1], path))]
+        for path, note in notes.items()
+        if not note["statements"]
+    }
+    tags = {path: note["tags"] for path, note in notes.items() if note["tags"]}
+    macros = "\n".join(note["macros"] for note in notes.values() if note["macros"])
+    return [rows, tags, contents, macros, {path: note["problem"] for path, note in notes.items() if note["problem"]}]

@@ -1,0 +1,104 @@
+"""A statement's text as it is shown, and the words by which texts are compared."""
+
+import re
+import unicodedata
+
+from porism.markup import scan
+from porism.markup.regions import regions
+from porism.memory.recall import words
+
+FORMULA = "\x01"
+
+_FURNITURE = re.compile(
+    r"</?(?:div|span|font|center|p|u|mark|details|summary|br)\b[^<>\n]{0,400}>|(?<!\S)\^[A-Za-z0-9-]+[ \t]*$"
+    r"|(?<![^\W_])(?<!\\)_(?!_)|(?<![_\\])_(?![^\W_])(?!_)",
+    re.M,
+)
+_TYPESET_PUNCTUATION = re.compile(r"(?<!\$)\$\\(?:text[a-z]*|bf|rm|it)\{([.,:;'`]{1,2})\}\$(?!\$)")
+_TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+|\d+")
+_PLACEHOLDER = re.compile(
+    r"(?i)(?:to ?do|tb[acd]|wip|fixme|placeholder|lorem ipsum|stub|coming soon|under construction|work in progress"
+    r"|to be (?:added|written|filled|done|completed|continued|determined)|not (?:yet )?(?:written|done|applicable)"
+    r"|(?:insert|write|enter|type|put|add|fill in|your)\b.{0,40}\b(?:here|later)|fill (?:this )?in|n/a)\b.*"
+    r"|.{0,40}\bgoes here|(?:the )?(?:statement|definition|theorem|proof|content|text|title|name|body)s?(?: here)?"
+    r"|none|x+"
+    r"|(?:待补|待填|待写|待完善|待整理|待证明|待添加|待续|未完|暂无|尚无|占位|在此|此处(?:填|写|输入)|这里(?:填|写|输入)|请输入).*"
+    r"|(?:定理|定义|命题|引理|证明)?内容|略|无",
+    re.S,
+)
+_NO_PROOF = re.compile(
+    r"(?i)(?:(?:the )?proof |this |it )?(?:is )?(?:omitted|trivial|obvious|clear|immediate|easy|exercise|see\b.*"
+    r"|left\b.{0,30}(?:reader|exercise))(?: from (?:the )?definitions?)?"
+    r"|(?:证明)?(?:从?略去?|显然|易证|留作.*|参?见.*)",
+    re.S,
+)
+
+
+def outline(text: str) -> str:
+    """`text` with every character of a formula or of code replaced by `FORMULA`, for searching its prose."""
+    parts: list[str] = []
+    position = 0
+    for kind, start, end, _ in regions(text):
+        if kind in ("inline", "display", "code"):
+            parts += (text[position:start], FORMULA * (end - start))
+            position = end
+    return "".join(parts) + text[position:]
+
+
+def without_comments(text: str) -> str:
+    """`text` without comments and Templater commands. Lines keep their numbers."""
+    parts: list[str] = []
+    position = 0
+    for kind, start, end, _ in regions(text):
+        if kind == "comment" or text.startswith("<%", start):
+            parts += (text[position:start], "\n" * text.count("\n", start, end))
+            position = end
+    return "".join(parts) + text[position:]
+
+
+def shown(text: str) -> str:
+    """Markdown without links, HTML, block ids and the italics in which whole statements are set."""
+    for link in reversed(scan.links(text)):
+        name = link.label or link.target.rpartition("/")[2].removesuffix(".md") or link.anchor
+        text = text[: link.start] + (f"[{link.target or name}]" if link.embed else name) + text[link.end :]
+    text = re.sub(r"<img\b[^<>]{0,2000}>", "[picture]", text)
+    parts: list[str] = []
+    position = 0
+    for found in _FURNITURE.finditer(outline(text)):
+        parts.append(text[position : found.start()])
+        position = found.end()
+    text = _TYPESET_PUNCTUATION.sub(r"\1", "".join(parts) + text[position:]).strip()
+    if (italic := re.fullmatch(r"\*(?![* ])(.+)(?<! )\*", outline(text), re.S)) and "*" not in italic[1].replace(
+        "**", ""
+    ):
+        text = text[1:-1]
+    return re.sub(r"\n(?:[ \t]*\n){2,}", "\n\n", text)
+
+
+def tokens(text: str) -> list[str]:
+    """Words in lower case and roughly in the singular, numbers, and single Chinese characters."""
+    found = _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
+    return [word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word for word in found]
+
+
+def ideas(text: str) -> set[str]:
+    """The stems of a text's words, and its pairs of Chinese characters."""
+    found: set[str] = set()
+    for word in words.split(outline(text).replace(FORMULA, " ")):
+        found.update((words.pairs(word) or [word]) if words.is_dense(word) else [words.stem(word)[:6]])
+    return found
+
+
+def _core(text: str) -> str:
+    text = re.sub(r"\{\{[^{}]*\}\}|\$\\(?:blacksquare|square|qed\w*|[lc]?dots)\$|\A\s*- \[.\]", "", text)
+    return re.sub(r"^[\W_]+|[\W_]+$", "", text) if len(text) < 400 else text
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether `text` stands in for a statement that is yet to be written, or is only a picture."""
+    core = _core(re.sub(r"\[(?:picture|[^\[\]\n]*\.(?:png|jpe?g|svg|gif|webp|pdf))\]", "", text))
+    return len(tokens(core)) < 2 or bool(_PLACEHOLDER.fullmatch(core))
+
+
+def is_no_proof(text: str) -> bool:
+    return is_placeholder(text) or (len(text) < 120 and bool(_NO_PROOF.fullmatch(_core(text))))

@@ -1,0 +1,92 @@
+"""Reads one note into everything that the study index keeps about it."""
+
+import hashlib
+import re
+import zlib
+from itertools import pairwise
+from typing import TypedDict
+
+from porism.markup import scan
+from porism.memory.cards import Card, as_list
+from porism.tutor.items import prose
+from porism.tutor.items.direction import pointers
+from porism.tutor.items.finding import find_statements
+from porism.tutor.items.questions import ask
+
+MOST_STATEMENTS = 2_000
+_SKETCH = 24
+_DEFINES_MACRO = re.compile(r"\\(?:(?:re)?newcommand|DeclareMathOperator|def(?![a-zA-Z]))")
+
+
+class Summary(TypedDict):
+    content: str
+    sketch: str
+    line: int
+    kind: str
+    name: str
+    heading: str
+    facets: list[str]
+    terms: list[str]
+    words: str
+
+
+class Texts(TypedDict):
+    content: str
+    statement: str
+    proof: str
+    prompts: dict[str, str]
+
+
+class Note(TypedDict):
+    statements: list[Summary]
+    pointers: list[tuple[int, str, str, int]]
+    tags: list[str]
+    aliases: list[str]
+    macros: str
+    problem: str
+
+
+def read_note(path: str, text: str, problem: str = "") -> tuple[Note, list[Texts]]:
+    """What orders and identifies a note's statements, and apart from that their texts, which few requests need."""
+    text = prose.without_comments(text)
+    card = Card.parse(path, text)
+    candidates = [] if "excalidraw-plugin" in card.fields else find_statements(card, text)[:MOST_STATEMENTS]
+    asked = [(item, questions) for item in candidates if (questions := ask(item, card.stem)).prompts]
+    summaries, texts = [], []
+    for item, questions in asked:
+        content = hashlib.sha256("".join(item.text.split()).encode(errors="replace")).hexdigest()[:10]
+        summaries.append(
+            Summary(
+                content=content,
+                sketch=_sketch(questions.statement),
+                line=item.line,
+                kind=item.label.kind,
+                name=questions.name,
+                heading=item.heading,
+                facets=list(questions.prompts),
+                terms=questions.terms,
+                words=" ".join(prose.tokens(prose.outline(questions.statement))),
+            )
+        )
+        texts.append(
+            Texts(content=content, statement=questions.statement, proof=questions.proof, prompts=questions.prompts)
+        )
+    formulas = scan.math_spans(text) if _DEFINES_MACRO.search(text) else []
+    note = Note(
+        statements=summaries,
+        pointers=list(dict.fromkeys(pointers(text, [item for item, _ in asked]))),
+        tags=scan.tags(text),
+        aliases=as_list(card.fields.get("aliases") or card.fields.get("alias")),
+        macros="\n".join(span.tex for span in formulas if _DEFINES_MACRO.search(span.tex)),
+        problem=problem,
+    )
+    return note, texts
+
+
+def _sketch(statement: str) -> str:
+    """A sample of a text's pairs of words, four hex digits each. Similar texts share most of their samples.
+
+    Part of the log's format: a change here would lose track of notes that were both renamed and edited.
+    """
+    hashes = sorted({zlib.crc32(f"{a} {b}".encode()) for a, b in pairwise(["", *prose.tokens(statement)])})
+    return "".join(f"{value & 0xFFFF:04x}" for value in hashes[:_SKETCH])

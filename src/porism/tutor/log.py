@@ -1,0 +1,122 @@
+"""The study history: lines of JSON that are only ever added. Each machine writes its own file and reads them all."""
+
+import hashlib
+import json
+import platform
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from porism.base.errors import BadInput
+from porism.base.files import append_line
+from porism.base.locks import exclusive
+from porism.base.paths import cache_dir, confined
+from porism.base.text import MEGABYTE, clean, read_bytes
+from porism.memory import layout
+from porism.tutor.items.index import study_cache
+
+FOLDER = f"{layout.OWN}/study"
+GRADES = ("again", "hard", "good", "easy")
+FACETS = ("state", "proof", "applies")
+LEVELS = ("weak", "learning", "solid")
+
+_VERSION = 1
+_LARGEST = 500 * MEGABYTE
+# The texts that each kind of line must have. A tuple lists the values allowed.
+_FIELDS: dict[str, dict[str, tuple[str, ...]]] = {
+    "review": {"concept": (), "facet": FACETS, "grade": GRADES},
+    "status": {"concept": (), "facet": FACETS, "status": ("active", "suspended", "known")},
+    "seen": {"concept": (), "path": (), "name": (), "kind": (), "content": (), "sketch": ()},
+    "level": {"concept": (), "level": (*LEVELS, "auto")},
+    "misconception": {"concept": (), "text": ()},
+    "stall": {"concept": (), "text": ()},
+    "resolve": {"target": ()},
+    "undo": {"target": ()},
+}
+
+
+class Event(NamedTuple):
+    at: datetime
+    line: int
+    id: str
+    type: str
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class History:
+    events: list[Event]
+    """Oldest first, without those that were undone."""
+    problems: list[str]
+
+
+def read_history(root: Path) -> History:
+    """Every file counts, a sync program's conflict copies too. A line that is in several counts once."""
+    events: dict[str, Event] = {}
+    problems: list[str] = []
+    for file in sorted(confined(root, FOLDER).glob("log*")):
+        for number, line in enumerate(_lines(file), 1):
+            try:
+                event = _parse(line, number) if line.strip() else None
+            except (ValueError, OverflowError, RecursionError):
+                problems.append(f"Line {number} of {FOLDER}/{file.name} cannot be read, so it was passed over.")
+                continue
+            if event:
+                events.setdefault(event.id, event)
+    undone = {event.fields["target"] for event in events.values() if event.type == "undo"}
+    kept = [event for event in events.values() if event.id not in undone and event.type != "undo"]
+    return History(sorted(kept, key=lambda event: event[:3]), problems)
+
+
+def _lines(file: Path) -> Iterator[str]:
+    data = read_bytes(file, limit=_LARGEST) if file.is_file() else b""
+    # An editor may have saved the file as UTF-16, and the lines added since then are UTF-8 again.
+    cut = data.find(b'{"v": ') if data.startswith((b"\xff\xfe", b"\xfe\xff")) else 0
+    cut = len(data) if cut < 0 else cut
+    yield from data[: cut - cut % 2].decode("utf-16", "replace").split("\n") if cut else ()
+    for line in data[cut:].splitlines():
+        try:
+            yield line.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            try:
+                yield clean(line, file.name, guess=True)
+            except BadInput:
+                yield line.decode(errors="replace")
+
+
+def _parse(line: str, number: int) -> Event | None:
+    """None for a line that a later version wrote."""
+    row = json.loads(line.strip("\0\x1a"))
+    if not isinstance(row, dict) or not isinstance(row.get("at"), str) or not isinstance(row.get("type"), str):
+        raise ValueError(line)
+    if row.get("v", _VERSION) != _VERSION:
+        return None
+    if row["type"] not in _FIELDS:
+        raise ValueError(line)
+    for name, allowed in _FIELDS[row["type"]].items():
+        if not isinstance(row.get(name), str) or (allowed and row[name] not in allowed):
+            raise ValueError(line)
+    at = datetime.fromisoformat(row["at"])
+    at = at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
+    if not 1970 < at.year < 3000:
+        raise ValueError(line)
+    return Event(at, number, str(row.get("id") or json.dumps(row, sort_keys=True)), row["type"], row)
+
+
+def entry(kind: str, at: datetime, /, **fields: object) -> dict[str, object]:
+    """A line for `append`. Lines with the same `id` count once."""
+    stamp = at.astimezone(UTC).isoformat(timespec="milliseconds")
+    return {"v": _VERSION, "at": stamp, "type": kind, **fields, "id": secrets.token_hex(6)}
+
+
+def append(root: Path, entries: list[dict[str, object]]) -> None:
+    if not entries:
+        return
+    # Two machines that came to share a name would make conflict copies, which are read like any other file.
+    machine = hashlib.sha256(ascii((platform.node(), cache_dir())).encode()).hexdigest()[:8]
+    with exclusive(study_cache(root) / "log.lock", wait=30, busy="The study log is in use. Try again in a moment."):
+        lines = "\n".join(json.dumps(row, ensure_ascii=False) for row in entries)
+        append_line(confined(root, f"{FOLDER}/log-{machine}.jsonl"), lines)
