@@ -64,15 +64,15 @@ def big_library():
 
 
 def throughput(waves=5):
+    """A lemma takes two replies in series. The orchestrator answers at once, so that every place could stay full."""
     mill = LemmaMill(AT_ONCE * (waves + 2), AT_ONCE)
-    with scratch() as folder, ScriptedServer(delayed(mill.script, DELAY)) as server:
+    slow = delayed(mill.script, DELAY)
+    script = lambda request: mill.script(request) if request.role == "orchestrator" else slow(request)  # noqa: E731
+    with scratch() as folder, ScriptedServer(script) as server:
         porism("solve", make_workspace(folder), "--workers", AT_ONCE, "--max-cost", 1000, env=server.env)
     starts = sorted(request.started for request in of_role(server.requests, "generator"))
     rate = AT_ONCE * waves / (starts[AT_ONCE * (waves + 1)] - starts[AT_ONCE])
-    # A place is filled by one orchestrator reply, and a lemma takes two replies in series.
-    print(f"{AT_ONCE} workers kept busy: {rate:.2f} a second, {rate / (AT_ONCE / (3 * DELAY)):.0%} of ideal")
-    first = [r for r in server.requests if r.role != "orchestrator" and r.role != "curator"]
-    print("  busy share", sum(r.finished - r.started for r in first if r.finished))
+    print(f"{AT_ONCE} workers at once: {rate:.2f} finish a second, {rate / (AT_ONCE / (2 * DELAY)):.0%} of ideal")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import inspect
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -62,9 +63,12 @@ def make_tool(
             result = await result
         return result if isinstance(result, str) else to_json(result).decode()
 
-    schema = _compact(arguments.model_json_schema())
-    schema.pop("description", None)
-    return Tool(name, description, schema, run, on_replay)
+    return Tool(name, description, _schema(arguments), run, on_replay)
+
+
+@lru_cache(maxsize=256)
+def _schema(arguments: type[BaseModel]) -> dict[str, Any]:
+    return {key: value for key, value in _compact(arguments.model_json_schema()).items() if key != "description"}
 
 
 def _compact(schema: dict[str, Any]) -> dict[str, Any]:

@@ -139,8 +139,14 @@ class Ledger:
                 self.journal.emit("notice", text=notice)
             self.save()
 
-    def mail(self) -> list[Mail]:
-        return [Mail.model_validate(value) for _, value in self.journal.items(MAIL)]
+    def mail(self, chars: int) -> list[Mail]:
+        """The oldest mail, up to the item that passes `chars` characters."""
+        found = []
+        for _, value in self.journal.items(MAIL):
+            found.append(Mail.model_validate(value))
+            if (chars := chars - len(str(value))) < 0:
+                break
+        return found
 
     def acknowledge(self, through: int) -> None:
         with self.journal.transaction():

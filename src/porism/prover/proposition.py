@@ -90,7 +90,7 @@ def citation_faults(text: str, library: Collection[str]) -> list[str]:
         else:
             cure = suggest(name, library) if library else "The library is empty, so prove the fact here."
         faults.append(f"`\\ref{{{name}}}` names no verified proposition and no `\\label` of this proof. {cure}")
-    if set(cited) & set(citations(sections(text)[0])):
+    if cited and set(cited) & set(citations(sections(text)[0])):
         faults.append("The Statement must stand alone: write out what it needs instead of citing it.")
     return faults
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, create_model
@@ -106,9 +107,6 @@ class Cast:
         return _findings(await self.ask("research_reviewer", path, focus=focus, briefing=briefing))
 
     def helper_tool(self, kinds: tuple[str, ...], roots: tuple[str, ...]) -> Tool:
-        choice: Any = Literal[kinds]
-        arguments = create_model("Helper", type=(choice, ...), task=(str, Field(min_length=1)))
-
         async def call(given: BaseModel, context: ToolContext) -> str:
             kind, task = given.model_dump().values()
             if kind == "research_reviewer":
@@ -116,7 +114,13 @@ class Cast:
             return _findings(await self.ask(kind, f"{context.path}/{kind}", roots=roots, task=task))
 
         description = "Give a helper one task. It sees nothing else, so state every definition and hypothesis."
-        return make_tool("alphasolve_subagent", description, arguments, call)
+        return make_tool("alphasolve_subagent", description, _helper_arguments(kinds), call)
+
+
+@cache
+def _helper_arguments(kinds: tuple[str, ...]) -> type[BaseModel]:
+    choice: Any = Literal[kinds]
+    return create_model("Helper", type=(choice, ...), task=(str, Field(min_length=1)))
 
 
 def _findings(answer: Answer) -> str:

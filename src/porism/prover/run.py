@@ -10,7 +10,7 @@ from porism.base.aio import cancel_all
 from porism.base.text import digest, shorten
 from porism.llm.errors import BudgetSpent, ProviderFailure
 from porism.llm.gateway import Gateway
-from porism.prover.ledger import DIGESTS, Completion, Ledger, Wire, WorkerRecord
+from porism.prover.ledger import DIGESTS, MAIL, Completion, Ledger, Wire, WorkerRecord
 from porism.prover.library.graph import Graph
 from porism.prover.library.indexes import update_indexes
 from porism.prover.library.store import Library
@@ -27,7 +27,7 @@ Excerpts = Callable[[str], Mapping[str, str]]
 MAX_INSTRUCTION = 4_000
 REVIEW_EVERY = 4
 WHOLE_PROBLEM = "Solve the whole problem. If that is out of reach, prove the strongest step towards it that you can."
-_MOST_DELIVERED = 20
+_REPORT_CHARS = 30_000
 
 
 @dataclass(frozen=True)
@@ -165,8 +165,8 @@ class Run:
         """Wait for news. It is reported again and again until it is acknowledged."""
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout):
-                await self.until(lambda: not self.active or bool(self.ledger.mail()))
-        mail, state = self.ledger.mail()[:_MOST_DELIVERED], self.ledger.state
+                await self.until(lambda: not self.active or self.journal.count(MAIL) > 0)
+        mail, state = self.ledger.mail(_REPORT_CHARS), self.ledger.state
         completed = [item.completion for item in mail if item.completion]
         quiet = "running" if self.active else "no_active_workers"
         return Report(

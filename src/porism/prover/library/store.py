@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from porism.base.errors import BadInput
@@ -29,10 +30,14 @@ _NOT_PROPOSITIONS = ("index.md", "readme.md")
 _SEGMENT = re.compile(r"[^\W_][\w.-]{0,139}")
 
 
+# Files written in the last moments are read on every scan, but need not be parsed again.
+_parsed = lru_cache(maxsize=128)(Text)
+
+
 def _read(path: Path) -> Text | Evidence:
     if path.name.endswith(SUFFIX):
         return read_evidence(path, brief=True)
-    return Text(read_text(path))
+    return _parsed(read_text(path))
 
 
 class Library:
