@@ -25,8 +25,10 @@ class Piece(NamedTuple):
 FORMULA = frozenset({"number", "sign", "operator", "open", "close", "other"})
 
 _END = r"(?![A-Za-z])"
-_RELATION = rf"<=?>|[<>]=?|[≤≥≠≡≢≈⩽⩾∣∤]|\\not\s*+(?:=|\\equiv|\\mid)"
+_RELATION = (
+    rf"<=?>|[<>]=?|[≤≥≠≡≢≈⩽⩾∣∤]|\\not\s*+(?:=|\\equiv|\\mid)"
     rf"|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|equiv|approx|n?mid){_END}"
+)
 _SHARED = rf"""
     (?P<number>\d{{1,3}}(?:(?:,|\{{,\}}|\\,|,\\!)\d{{3}})++(?![\d])(?:\.\d++)?|\d++(?:\.\d++)?)
     |(?P<stop><?==?>|[;；?？。⇒⟹⇔⟺∴∵✓∎■]|—(?=\s?[A-Za-z]{{2}})
