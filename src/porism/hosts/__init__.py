@@ -1,0 +1,1 @@
+"""Porism inside other programs: any MCP client, DeepSeek Harness and LoopX."""

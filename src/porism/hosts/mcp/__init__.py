@@ -1,0 +1,1 @@
+"""The MCP server behind `porism mcp`."""
