@@ -1,10 +1,12 @@
 """Small vaults and a clock that tests move by hand."""
 
+import re
 import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from porism.tutor.study import Study
+from tests.support.scripted_runs import in_turn
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "vault"
 
@@ -38,3 +40,44 @@ def study_of(root, notes=None):
 
 def item(study, name, facet="state"):
     return f"{study.concept(name).id}-{facet}"
+
+
+EXERCISE = "Prove that a group with 15 elements has no subgroup with 4 elements."
+SOLUTION = (
+    "The size of any subgroup divides fifteen by Lagrange. But four leaves remainder three, so none has that size."
+)
+HINTS = ("What do you know about sizes?", "Use a divisibility theorem.", "Suppose there were one.")
+QUESTION = "Does every smaller number occur as a size?"
+MISCONCEPTION = "Thinks that subgroups of every size exist."
+WRONG = "Let $H$ be a subgroup.\nAll sizes occur, FLAW, except four.\nSo we are done, GAP."
+RIGHT = "Four does not divide fifteen, which Lagrange's theorem would need."
+
+
+def draft(exercise=EXERCISE, solution=SOLUTION, hints=HINTS, card="None"):
+    parts = zip(
+        ("Exercise", "Solution", "Nudge", "Technique", "Step", "Card"), (exercise, solution, *hints, card), strict=True
+    )
+    return "\n\n".join(f"## {name}\n{text}" for name, text in parts)
+
+
+def tutor_script(*drafts, question=QUESTION):
+    """A tutor who writes these drafts in turn, and referees who fail each line that says FLAW or GAP."""
+    next_draft = in_turn(*drafts or [draft()])
+
+    def script(request):
+        if request.role == "tutor.diagnose":
+            return "## Understanding\nPartial.\n## Feedback\nYou left out finiteness.\n## Misconception\nNone."
+        if request.role == "tutor.exercise":
+            return next_draft(request)
+        if request.role == "tutor.question":
+            return f"## Question\n{question}\n\n## Misconception\n{MISCONCEPTION}"
+        lines = re.findall(r"(?m)^(\d+)\| .*(?:FLAW|GAP)", request.text)
+        found = [f"Line {line}, error: this is wrong. It should be: {SOLUTION}" for line in reversed(lines)]
+        return "\n\n".join([*found, f"Verdict: {'fail' if found else 'pass'}"])
+
+    return script
+
+
+def strategy_card(title, moves, **fields):
+    lines = [f"{key}: {value}" for key, value in {"type": "strategy", "status": "active", **fields}.items()]
+    return "\n".join(["---", *lines, "strategies:", *(f"  - move: {move}" for move in moves), "---", f"# {title}", ""])

@@ -35,6 +35,8 @@ def one(text, path="Note.md"):
         f"**Theorem 1.2.** *{CLAIM}*\n\n**Proof.** {PROOF}\n\n**Example.** Many.",
         f"- **Thm**: {CLAIM}\n- **Pf**: {PROOF}",
         f"> **Proposition.** {CLAIM}\n\n**Proof:** {PROOF}",
+        f"\\begin{{lemma}} {CLAIM} \\end{{lemma}}\n\n`\\begin{{proof}}`\n{PROOF}\n`\\end{{proof}}`\nLater prose.",
+        f"> [!theorem]\n{CLAIM}\n\nA comment.\n\nProof. {PROOF}",
         f"Theorem 4. {CLAIM}\n\nProof. {PROOF}",
         f"---\ntype: theorem\n---\n# A title\n\n{CLAIM}\n\n## Proof\n{PROOF}",
         f"> [!theorem] {CLAIM}\n\nProof. {PROOF}",
@@ -91,6 +93,8 @@ def test_chinese_labels(label):
             "Define: flat over $R$",
         ),
         ("> [!quote] 定义1\n> 若群的运算交换，则称它为交换群。", "第1章.md", "给出定义：交换群"),
+        ("**定义2** 若每个序列都有收敛子列, 则称 $X$ 列紧.", "第1章.md", "给出定义：列紧"),
+        ("> [!definition]\n> We say $G$ is solvable if its derived series ends.", "Week 2.md", "Define: solvable"),
         ("### 定义：正规子群\n在共轭下不变的子群。", "群.md", "给出定义：正规子群"),
     ],
 )
@@ -127,6 +131,7 @@ def test_a_claim_in_a_title_is_never_shown(title):
             "The following are equivalent:\n- $f$ is open,\n- $f$ is flat.",
             "The following are equivalent:\n- $f$ is open,\n- […]",
         ),
+        ("若 $f$ 在 $[a,b]$ 上连续, 那么 $f$ 一致连续.", "若 $f$ 在 $[a,b]$ 上连续, 那么 $f$ […]"),
         ("有限整环必为域。", "有限整环必 […]"),
         ("$n$ 是偶数当且仅当 $n^2$ 是偶数。", "$n$ 是偶数当且仅当 […]"),
     ],
@@ -178,6 +183,18 @@ def test_a_missing_proof_is_not_asked_for(proof):
 )
 def test_what_is_no_statement(text):
     assert read(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "shown"),
+    [
+        ("> [!theorem] $A_5$ is simple\n> Look at the sizes of the conjugacy classes.", "A.md", "$A_5$ is […]"),
+        ("> [!quote] 命题4 紧集的连续像紧\n\n证明: 把开覆盖拉回去。", "A.md", "紧集的连续像 […]"),
+        ("#theorem\n\n## Proof\nAdd the complement.", "Closed sets are compact.md", "Closed sets are […]"),
+    ],
+)
+def test_the_title_may_be_the_whole_statement(text, path, shown):
+    assert one(text, path)["prompts"]["state"].partition("\n\n")[2] == shown
 
 
 def test_proofs_go_to_their_own_statements():

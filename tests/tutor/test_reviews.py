@@ -16,11 +16,6 @@ from tests.support.studying import item, study_of, write_notes
 UNION = "**Theorem.** Let $f$ be a function and let $A, B$ be sets. Then the image of a union is the union of images."
 
 
-@pytest.fixture
-def study(tmp_path):
-    return study_of(tmp_path / "vault")
-
-
 def files(root):
     return {path.relative_to(root): path.read_bytes() for path in root.rglob("*") if path.is_file()}
 

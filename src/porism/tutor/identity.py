@@ -15,7 +15,8 @@ from porism.memory import layout
 from porism.tutor.items.index import Outline, Statement
 
 Anchor = dict[str, Any]
-"""`path`, `name`, `kind`, `content`, `sketch`, and `unlike`: similar statements that it is known not to be."""
+"""`ANCHOR_FIELDS`, and `unlike`: similar statements that it is known not to be."""
+ANCHOR_FIELDS = ("path", "name", "kind", "content", "sketch")
 
 _ALIKE = 0.5
 _ALIKE_IN_ITS_NOTE = 0.25
@@ -60,8 +61,7 @@ def identify(outline: Outline, anchors: dict[str, Anchor]) -> Identities:
 def anchors_of(outline: Outline, places: Iterable[int]) -> dict[int, Anchor]:
     found: dict[int, Anchor] = {}
     for place in places:
-        s = outline.statements[place]
-        found[place] = {"path": s.path, "name": s.name, "kind": s.kind, "content": s.content, "sketch": s.sketch}
+        found[place] = {name: getattr(outline.statements[place], name) for name in ANCHOR_FIELDS}
     unlike: dict[int, list[tuple[float, str]]] = {place: [] for place in found}
     for own, other, likeness in _alike(outline, {place: anchor["sketch"] for place, anchor in found.items()}):
         beside = outline.statements[other].path == found[own]["path"]

@@ -122,10 +122,16 @@ class Learner:
         if fresh:
             self.index.offer({self.keys[p]: anchor for p, anchor in identity.anchors_of(self.outline, fresh).items()})
 
+    def pin(self, place: int) -> None:
+        """Have the log say which statement a concept's key means."""
+        if self.keys[place] not in self._logged:
+            log.append(self.index.root, self._sightings({self.keys[place]: place}))
+
     def write(self, place: int, kind: str, *entries: Mapping[str, object]) -> None:
         """Add events of one kind about a concept to the log, and to this view."""
         key = self.keys[place]
         rows = [log.entry(kind, self.now, concept=key) | dict(fields) for fields in entries]
-        log.append(self.index.root, self._sightings({} if key in self._logged else {key: place}) + rows)
+        self.pin(place)
+        log.append(self.index.root, rows)
         for row in rows:
             self._replay(Event(self.now.astimezone(UTC), 0, str(row["id"]), kind, row))

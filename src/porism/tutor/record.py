@@ -146,7 +146,7 @@ def _describe(event: Event) -> str:
     if event.type == "status":
         return f"you marked {_FACETS[fields['facet']]} {fields['status']}"
     if fields.get("lesson"):
-        return f"lesson: {fields['grade']} ({fields.get('hints', 0)} hints, {fields.get('attempts', 0)} attempts)"
+        return f"lesson: {fields['grade']} (hints: {fields.get('hints', 0)}, attempts: {fields.get('attempts', 0)})"
     return f"{_FACETS[fields['facet']]}: {fields['grade']}"
 
 

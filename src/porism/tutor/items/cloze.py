@@ -15,17 +15,18 @@ _SETTING = re.compile(
 _SENTENCE_END = re.compile(rf"\.\s+(?=[A-Z{FORMULA}(*-])|\.\s*\Z|[。．]\s*")
 _THEN = re.compile(r"\b[Tt]hen\b,?|(?<![法准原规正否])则|那么")
 _EQUIVALENT = re.compile(r"(?i)following\s+(?:\w+\s+){0,2}?are\s+equivalent|\bTFAE\b|(?:以下|下列|下述|如下).{0,8}等价")
-_IFF = re.compile(r"\bif\s+and\s+only\s+if\b|\biff\b|当且仅当|充(?:分必)?要条件[是为]|等价于")
+_IFF = re.compile(r"\bif\s+and\s+only\s+if\b|\biff\b|当且仅当|充(?:分必)?要条件[是为]|等价于|⟺|⇔")
 _LIST_ITEM = re.compile(r"\n[ \t]*(?:[-*+]|\(?\w{1,3}[.)]|（\w{1,3}）)\s")
 _VERB = re.compile(
     r"\b(?:is|are|ha(?:s|ve)|exists?|implies|equals|can\s+be|admits?|contains?|forms?(?=\s+an?\b)|induces?|defines?)\b"
     r"(?:\s+(?:given\s+by|equal\s+to)\b)?|(?<![于但总])是|等于|存在|[必都均]有|必(?![须要])|一定|称为|叫做"
 )
 _ONLY_VERB = re.compile(
-    r"\b(?:converge|diverge|commute|coincide|preserve|divide|agree|vanishe?|attain|satisfie)s?\b|整除|收敛|连续"
+    r"\b(?:converge|diverge|commute|coincide|preserve|divide|agree|vanishe?|attain|satisfie|embed)s?\b"
+    r"|整除|把|取到|(?:一致|绝对|处处)?(?:收敛|发散|连续|可[导微积逆解]|有界|紧)(?=[。.\s]*$)"
 )
 _FORMULA_PART = re.compile(
-    r"(?P<relation>\\(?:[lg]eq?(?:slant)?|neq?|cong|simeq|equiv|subset(?:eq)?|supset(?:eq)?|iff|implies"
+    r"(?P<relation>\\(?:[lg]eq?(?:slant)?|neq?|cong|simeq|equiv|subset(?:eq)?|supset(?:eq)?|iff|implies|notin"
     r"|(?:Long)?[Ll]eftrightarrow|Rightarrow)(?![A-Za-z])|[=<>≤≥≅])"
     r"|(?P<open>\\(?:begin|left|langle)(?![A-Za-z])|\\\{|[{(\[])|(?P<close>\\(?:end|right|rangle)(?![A-Za-z])|\\\}|[})\]])"
     r"|\\[A-Za-z]+|\\."

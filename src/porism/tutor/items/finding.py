@@ -10,7 +10,7 @@ from porism.markup.statements import theorems
 from porism.memory.cards import Card
 from porism.tutor.items import prose
 from porism.tutor.items.flatten import Flat, flatten
-from porism.tutor.items.labels import KINDS, NOT_STATEMENTS, Label, bare, is_claim, read_label
+from porism.tutor.items.labels import KINDS, NOT_STATEMENTS, Label, bare, is_claim, is_name, read_label
 
 LONGEST_STATEMENT = 6_000
 LONGEST_PROOF = 30_000
@@ -52,9 +52,35 @@ def find_statements(card: Card, text: str) -> list[Found]:
     if not found and _label_whole_note(flat, card, text):
         found = _read(flat)
     _attach_proofs(flat, found)
+    for item in found:
+        _take_claim_from_title(item)
     found = [item for item in found if _is_real(item)]
     _name_topics(flat, found, card)
     return found
+
+
+def _take_claim_from_title(item: Found) -> None:
+    """The title may be the statement, with nothing, the rest of it, or a comment in the body."""
+    title, body = item.label.name, prose.shown(item.text)
+    if item.label.slug or not title or is_name(title):
+        return
+    opens, claims = bool(_OPENS_CLAIM.match(title)), is_claim(title)
+    if prose.is_placeholder(body):
+        if not (opens or claims or (item.proof and not body and len(prose.tokens(title)) > 3)):
+            return
+        item.text = title
+    elif opens and not _OPENS_CLAIM.match(body):
+        item.text = f"{title}\n{item.text}"
+    elif claims and item.label.kind != "definition" and not _restates(body, title):
+        item.text = f"{title}{'.' if title[-1].isascii() else '。'}\n\n{item.text}"
+    else:
+        return
+    item.label = item.label._replace(name="")
+
+
+def _restates(body: str, claim: str) -> bool:
+    words = set(prose.tokens(claim))
+    return bool(_OPENS_CLAIM.match(body)) or 2 * len(words & set(prose.tokens(body))) >= len(words)
 
 
 def _is_real(item: Found) -> bool:
@@ -77,12 +103,8 @@ def _read(flat: Flat) -> list[Found]:
         text = theorem.statement.partition(END_OF_STATEMENT)[0] if theorem else ""
         if inside := _PROOF.search(prose.outline(text)):
             text = text[: inside.start()]
-        text, name = text.strip(), label.name
+        text = text.strip()
         end_line = line + text.count("\n") + (text.partition("\n")[0] not in flat.lines[line - 1])
-        if prose.is_placeholder(prose.shown(text)) and not label.slug and (is_claim(name) or _OPENS_CLAIM.match(name)):
-            text, label = name, label._replace(name="")
-        elif _OPENS_CLAIM.match(name) and not _OPENS_CLAIM.match(text):
-            text, label = f"{name}\n{text}", label._replace(name="")
         while end_line < len(flat.lines) and not flat.lines[end_line - 1].strip():
             end_line += 1
         found.append(Found(label, text, line, end_line))
@@ -97,8 +119,14 @@ def _label_whole_note(flat: Flat, card: Card, text: str) -> bool:
     kinds += [named.kind if named else None, "theorem" if _PROOF.search(prose.outline(flat.text)) else None]
     kind = next(filter(None, kinds), "remark")
     first = next((n for n, line in enumerate(flat.lines) if not _PROPERTY.fullmatch(line)), None)
-    if kind in NOT_STATEMENTS or first is None or any(line <= first + 1 for line in flat.labels):
+    if kind in NOT_STATEMENTS or first is None:
         return False
+    if (opening := min(flat.labels, default=first + 2)) <= first + 1:
+        # Nothing stands before the proof, so the note's name is what it proves.
+        if opening == 1 or flat.labels[opening].kind != "proof":
+            return False
+        flat.mark(opening - 1, Label(kind, "", named.name if named else card.stem), "###### @")
+        return True
     label = Label(kind, named.number, named.name, slug=named.slug) if named and named.kind == kind else Label(kind)
     flat.mark(first + 1, label, f"**@.** {flat.lines[first]}")
     return True
@@ -142,5 +170,8 @@ def _name_topics(flat: Flat, found: list[Found], card: Card) -> None:
     sharing = Counter((heading, item.label.kind == "definition") for heading, item in zip(above, found, strict=True))
     for item, heading in zip(found, above, strict=True):
         item.heading = bare(heading)
-        if sharing[heading, item.label.kind == "definition"] == 1:
-            item.topic = item.heading or title
+        defines, topic = item.label.kind == "definition", item.heading or title
+        # Over a definition and a theorem, a title belongs to the one that it sounds like.
+        fits = not sharing[heading, not defines] or defines != (is_name(topic) or is_claim(topic))
+        if sharing[heading, defines] == 1 and fits:
+            item.topic = topic

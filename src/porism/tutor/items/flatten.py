@@ -8,6 +8,8 @@ from porism.markup.document import END_OF_STATEMENT
 from porism.tutor.items.labels import KINDS, NOT_STATEMENTS, Label, bare, read_label, tidy_name
 
 _QUOTES = re.compile(r"(?:[ \t]*>)+ ?")
+_RUNS_ON = re.compile(r"(?!#|\[!|```|---)\s*\S")
+_ENVIRONMENT = re.compile(r"`?\\(begin|end)\{([a-z]+)\*?\}(?:\[([^\]\n]*)\])?`?")
 _BOLD = re.compile(r"[ \t]*(?:[-*+] +|\d+\. +)?(?:(\*\*\*?|__|==|[*_])(?!\s)(.{1,300}?)\1|【([^】]{1,80})】)(?![*_])")
 _AFTER_BOLD = re.compile(r"[ \t]*(?:[(（]((?:[^()（）]|\([^()]*\)){2,200})[)）])?[ \t]*([.:：。]?)")
 
@@ -37,6 +39,7 @@ def flatten(text: str) -> Flat:
     for block in found:
         _open_block(flat, block, text[block.start] != ">")
     flat.headings = [heading for heading in scan.headings(flat.text) if heading.line not in flat.labels]
+    _read_environments(flat)
     _read_bold(flat)
     _read_headings(flat)
     return flat
@@ -77,10 +80,28 @@ def _open_block(flat: Flat, block: scan.Block, fenced: bool) -> None:
         flat.mark(block.line, label, "###### @")
     else:
         lines[block.line - 1] = ""
+    # Markdown lets the text under a callout's title go without its quotation marks.
+    while not block.body and not fenced and last + 1 < len(lines) and _RUNS_ON.match(lines[last + 1]):
+        last += 1
     # The space keeps the mark from being read as part of a formula or a heading's word.
     lines[last] += f" {END_OF_STATEMENT}" if last >= block.line else ""
     if last < block.line and last + 1 < len(lines) and label and label.kind != "proof":
         lines[last + 1] = lines[last + 1] or END_OF_STATEMENT
+
+
+def _read_environments(flat: Flat) -> None:
+    """`\\begin{proof}` and the like, pasted from LaTeX or kept for a plugin."""
+
+    def rewrite(found: re.Match[str]) -> str:
+        if found[2] not in KINDS:
+            return found[0]
+        name = f" ({found[3]})" if found[3] else ""
+        return END_OF_STATEMENT if found[1] == "end" else f"**{found[2].title()}{name}.** "
+
+    code = scan.mask(flat.text, math=False).split("\n")
+    for number, line in enumerate(flat.lines):
+        if "\\" in line and (code[number].strip() or "`" in line):
+            flat.lines[number] = _ENVIRONMENT.sub(rewrite, line)
 
 
 def _read_bold(flat: Flat) -> None:

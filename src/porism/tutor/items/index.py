@@ -27,7 +27,7 @@ Progress = Callable[[int, int], None]
 
 LARGEST_NOTE = 5 * MEGABYTE
 # Raise it whenever notes would be read differently.
-_VERSION = 1
+_VERSION = 2
 _SCHEMA = """
 CREATE TABLE notes(path BLOB PRIMARY KEY, stamp TEXT, note TEXT);
 CREATE TABLE texts(path BLOB PRIMARY KEY, texts TEXT);

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from porism.markup import scan
 from porism.markup.regions import regions
@@ -34,6 +35,7 @@ _NO_PROOF = re.compile(
 )
 
 
+@lru_cache(maxsize=16)
 def outline(text: str) -> str:
     """`text` with every character of a formula or of code replaced by `FORMULA`, for searching its prose."""
     parts: list[str] = []
@@ -56,6 +58,7 @@ def without_comments(text: str) -> str:
     return "".join(parts) + text[position:]
 
 
+@lru_cache(maxsize=16)
 def shown(text: str) -> str:
     """Markdown without links, HTML, block ids and the italics in which whole statements are set."""
     for link in reversed(scan.links(text)):

@@ -27,6 +27,8 @@ _EMPHASES = (
     re.compile(r"(?<![*\w])\*(?=\S)([^*]{1,120}?)(?<=\S)\*|(?<!\w)(?<!^)_(?=\S)([^_\n]{1,60}?)(?<=\S)_(?!\w)", re.M),
     re.compile(
         r"\b(?:is|are) (?:called|said to be) (?:an? |the )?([a-z][a-z -]{2,40}?)(?= (?:if|when|of|on|in)\b|[.,])"
+        r"|\b(?:is|are) (?:an? )?([a-z][a-z-]{2,30}(?: [a-z-]{3,20})?)(?= (?:if|iff|when|provided)\b)"
+        r"|称\s*\x01+\s*(?![为是与和在])([\u4e00-\u9fff]{1,8})(?=[，。,.]|$)"
         r"|(?:称[^，。,]{0,40}?[为是]|叫做|叫作|称作)\s*(?:一个)?(?:[^，。,]{1,20}的)?[“「]?([\u4e00-\u9fff]{1,10})(?=[”」，。,.（(]|$)"
     ),
 )
@@ -57,6 +59,7 @@ def ask(found: Found, stem: str) -> Questions:
         terms = _terms(found.text)
         title = _defined(own, topic, terms, statement, slug=found.label.slug)
         prompts = {"state": wording.say("define", title)} if title else _completion(wording, statement, "")
+        topic = topic if topic in title or not title else ""
         heading = own or topic
         # One emphasised word, such as "finite", means too many things to be recognised in other statements.
         terms = [term for term in terms[:1] if not heading or len(prose.tokens(term)) > 1]

@@ -1,0 +1,232 @@
+"""The front door to lessons."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+from porism.base.errors import BadInput
+from porism.base.locks import exclusive
+from porism.base.text import shorten
+from porism.llm.budget import Limits, show_usd, spending
+from porism.llm.errors import BudgetSpent
+from porism.llm.gateway import Gateway
+from porism.llm.journal import Journal
+from porism.llm.messages import well_formed
+from porism.llm.models import Models
+from porism.memory.vault import Vault
+from porism.tutor import record, reviews
+from porism.tutor.course import Course
+from porism.tutor.items.index import study_cache
+from porism.tutor.learner import Learner
+from porism.tutor.lessons import outcome, steps
+from porism.tutor.lessons.lesson import RUNGS, Lesson, LessonView, lesson_file, load, save, stored_ids, view
+from porism.tutor.settings import load_settings
+from porism.tutor.study import WHOLE_VAULT, Study
+from porism.tutor.techniques import choose_techniques
+
+LONGEST_ANSWER = 20_000
+_LONGEST_NOTE = 12_000
+_WAITS_FOR = {
+    "diagnose": "waits for your answer to its first question",
+    "prepare": "has no exercise yet. Resume it",
+    "attempt": "waits for your proof",
+    "check": "has a proof still to be checked. Resume it",
+    "done": "is finished. Start another",
+}
+
+
+class Teacher:
+    """Holds no state: a lesson is a file in the vault, so any process may take its next step.
+
+    Only the async methods call a model. If one is stopped, the learner's text is kept and `resume` goes on from there.
+    `max_cost` and `max_requests` replace the caps of each lesson that this teacher works on, for its whole length.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        *,
+        model: str | None = None,
+        max_cost: float | None = None,
+        max_requests: int | None = None,
+        tell: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self.study, self.root = study, study.root
+        self._model, self._limits, self._tell = model, Limits(max_cost, max_requests), tell
+
+    def lessons(self) -> list[LessonView]:
+        """Newest first."""
+        return [view(lesson) for lesson in self._stored()]
+
+    def lesson(self, id: str) -> LessonView:
+        return view(load(self.root, id))
+
+    def start(self, concept: str | None = None, course: Course = WHOLE_VAULT) -> LessonView:
+        """A lesson on a concept, or on what `Study.next` advises. If one on it is unfinished, that is the lesson."""
+        if concept is None:
+            advice = self.study.next(course)
+            if advice.concept is None:
+                raise BadInput(f"{advice.why} Name a concept to have a lesson on it.")
+            concept = advice.concept.id
+        learner = self.study.learner()
+        place = learner.find_concept(concept)
+        with exclusive(study_cache(self.root) / "lessons.lock", wait=60, busy="A lesson is being started. Try again."):
+            earlier = [lesson for lesson in self._stored() if learner.place_of(lesson.concept) == place]
+            if unfinished := [lesson for lesson in earlier if not lesson.grade]:
+                return view(unfinished[0])
+            Models(self._model).default.endpoint.require_key()
+            lesson = self._new(learner, place, earlier)
+            learner.pin(place)
+            save(self.root, lesson)
+        return view(lesson)
+
+    async def diagnose(self, id: str, answer: str) -> LessonView:
+        """Take the answer to the opening question, and prepare a verified exercise. A blank one skips it."""
+        with self._editing(id, "diagnose") as lesson:
+            lesson.reply = _checked(answer).strip()
+            return await self._work(lesson)
+
+    async def attempt(self, id: str, proof: str) -> LessonView:
+        """Check a proof. A pass ends the lesson; a failure comes back as a question about the first wrong step."""
+        if not proof.strip():
+            raise BadInput("The proof is blank. Write it, or ask for a hint.")
+        with self._editing(id, "attempt", "check") as lesson:
+            lesson.submitted = _checked(proof).rstrip()
+            return await self._work(lesson)
+
+    async def resume(self, id: str) -> LessonView:
+        """Finish whatever was interrupted. Replies already received are not paid for again."""
+        with self._editing(id, *_WAITS_FOR) as lesson:
+            return await self._work(lesson)
+
+    def hint(self, id: str) -> LessonView:
+        """The next rung of the ladder. It never gives the solution, which has to be asked for by name."""
+        with self._editing(id, "attempt", "check") as lesson:
+            if lesson.hints == len(RUNGS):
+                raise BadInput("No hint is left. Try a proof, or ask for the solution, which ends the lesson.")
+            lesson.hints += 1
+            save(self.root, lesson)
+            return view(lesson)
+
+    def solution(self, id: str) -> LessonView:
+        """Give up: the lesson ends with the grade `again`."""
+        with self._editing(id, "attempt", "check", "done") as lesson:
+            if not lesson.grade:
+                lesson.grade = "again"
+                self._record(lesson)
+            return view(lesson)
+
+    def _stored(self) -> list[Lesson]:
+        found = []
+        for id in stored_ids(self.root):
+            try:
+                found.append(load(self.root, id))
+            except BadInput as error:
+                logging.getLogger(__name__).warning("%s", error)
+        return sorted(found, key=lambda lesson: (lesson.started, not lesson.grade, lesson.id), reverse=True)
+
+    def _new(self, learner: Learner, place: int, earlier: list[Lesson]) -> Lesson:
+        statement, settings = learner.statements[place], load_settings()
+        facet = next((f for f in statement.facets if learner.track(place, f).failed), statement.facets[0])
+        asked = {name: reviews.answer(learner, place, name) for name in statement.facets}
+        name, answers = asked[facet].name, dict.fromkeys(answer.answer for answer in asked.values())
+        with Vault(self.root) as vault:
+            fitting = choose_techniques(vault, f"{name}\n{next(iter(answers))}", limit=3).techniques
+        return Lesson(
+            id=f"{learner.now:%Y%m%d}-{secrets.token_hex(3)}",
+            started=reviews.iso(learner.now),
+            concept=learner.keys[place],
+            name=well_formed(name),
+            facet=facet,
+            note=well_formed(shorten(f"{name}\n\n" + "\n\nProof. ".join(answers), _LONGEST_NOTE)),
+            record=record.briefing(list(record.concepts(learner, [place, *statement.needs]).values()), name, 1500),
+            cards={card.path: shorten("; ".join([card.title, *card.moves]), 400) for card in fitting},
+            earlier=[lesson.exercise.statement for lesson in earlier if lesson.exercise][:3],
+            question=well_formed(asked[facet].prompt),
+            max_cost=settings.lesson_max_cost,
+            max_requests=settings.lesson_max_requests,
+        ).model_copy(update=self._caps())
+
+    def _caps(self) -> dict[str, float]:
+        given = {"max_cost": self._limits.max_cost, "max_requests": self._limits.max_requests}
+        return {name: value for name, value in given.items() if value is not None}
+
+    @contextmanager
+    def _editing(self, id: str, *stages: str) -> Iterator[Lesson]:
+        lock = study_cache(self.root) / "lessons" / f"{lesson_file(self.root, id).stem}.lock"
+        with exclusive(lock, wait=0, busy="This lesson is being worked on. Wait for that step to end."):
+            lesson = load(self.root, id).model_copy(update=self._caps())
+            if lesson.stage not in stages:
+                raise BadInput(f"This lesson {_WAITS_FOR[lesson.stage]}.")
+            yield lesson
+
+    def _record(self, lesson: Lesson) -> None:
+        """The log comes first: if saving then fails, the step is replayed and its lines are not written twice."""
+        outcome.record(self.study, lesson)
+        save(self.root, lesson)
+
+    async def _work(self, lesson: Lesson) -> LessonView:
+        save(self.root, lesson)
+        if lesson.stage == "prepare":
+            async with self._gateway(lesson) as gateway:
+                if not lesson.understanding:
+                    await steps.diagnose(lesson, gateway)
+                await asyncio.to_thread(self._record, lesson)
+                self._tell("Writing an exercise and checking it…")
+                await steps.prepare(lesson, gateway, lambda: save(self.root, lesson))
+        elif lesson.stage == "check":
+            await self._check(lesson)
+        return view(lesson)
+
+    async def _check(self, lesson: Lesson) -> None:
+        # A form sent twice is one attempt. An unclear verdict may be tried again, with another model.
+        same = [tried for tried in lesson.attempts if tried.text == lesson.submitted]
+        if same and same[0].verdict == "fail":
+            attempt = same[0]
+        else:
+            self._tell("Checking your proof…")
+            async with self._gateway(lesson) as gateway:
+                attempt = await steps.check(lesson, gateway)
+        lesson.attempts = [*(tried for tried in lesson.attempts if tried not in same), attempt]
+        lesson.submitted, lesson.grade = "", outcome.grade(lesson) if attempt.verdict == "pass" else ""
+        await asyncio.to_thread(self._record, lesson)
+
+    @asynccontextmanager
+    async def _gateway(self, lesson: Lesson) -> AsyncIterator[Gateway]:
+        with Journal.open(study_cache(self.root) / "lessons" / f"{lesson.id}.sqlite") as journal:
+            name = journal.get("tutor.journal", "name") or secrets.token_hex(4)
+            journal.put("tutor.journal", "name", name)
+
+            def count() -> None:
+                totals = spending(journal)
+                lesson.spent[name] = (totals.cost_usd, totals.requests)
+
+            count()
+            elsewhere = lesson.cost_usd - lesson.spent[name][0]
+            limits = Limits(max(0, lesson.max_cost - elsewhere), max(0, lesson.max_requests - lesson.requests))
+            try:
+                async with Gateway(journal, model=self._model, limits=limits) as gateway:
+                    yield gateway
+            except BudgetSpent as error:
+                count()
+                raise _over_budget(lesson, error) from error
+            finally:
+                count()
+                save(self.root, lesson)
+
+
+def _over_budget(lesson: Lesson, error: BudgetSpent) -> BudgetSpent:
+    cap = f"{lesson.max_requests} requests" if error.cap == "max_requests" else show_usd(lesson.max_cost)
+    return BudgetSpent(
+        f"This lesson's cap of {cap} allows no further request ({show_usd(lesson.cost_usd)} spent). "
+        f"Nothing is lost: resume it with a higher --{error.cap.replace('_', '-')}.",
+        error.cap,
+    )
+
+
+def _checked(text: str) -> str:
+    if len(text) > LONGEST_ANSWER:
+        raise BadInput(f"The text is longer than {LONGEST_ANSWER:,} characters, the limit. Shorten it.")
+    return well_formed(text)

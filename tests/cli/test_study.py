@@ -1,0 +1,63 @@
+import os
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.support.command import COMMAND, porism
+from tests.support.scripted import ScriptedServer
+from tests.support.studying import HINTS, QUESTION, RIGHT, WRONG, strategy_card, study_of, tutor_script, write_notes
+
+
+@pytest.fixture
+def vault(tmp_path):
+    study = study_of(tmp_path / "vault")
+    study.prepare()
+    return study.root
+
+
+def test_due_and_grade_keep_the_contract(vault):
+    listed = porism("study", "due", "--vault", vault, "--json").json
+    first = listed["items"][0]
+    assert (listed["total"], first["path"], first["prompt"]) == (28, "Algebra/Group.md", "Define: Group")
+    due = porism("study", "--vault", vault, "grade", first["id"], "good", "--json").json["due"]
+    assert (datetime.fromisoformat(due) - datetime.now(UTC)).days == 1
+    refused = porism("study", "grade", first["id"], "superb", "--vault", vault)
+    assert refused.code == 2 and "again, hard, good or easy" in refused.err
+
+
+def test_a_review_session_and_what_comes_of_it(vault):
+    done = porism("study", "--vault", vault, "--note", "Group", stdin="\n1\n\nwhat\n1\nq\n")
+    assert done.out.count("Define: Group") == 3 and done.out.count("associative") == 2 and "2 graded" in done.out
+    assert porism("study", "next", "--vault", vault).out.startswith("Strengthen: Group (Algebra/Group.md, line 5)")
+    assert "### Group" in porism("study", "record", "--vault", vault).out
+
+
+def test_reviews_load_nothing_heavy(vault):
+    code = "import sys; from porism.tutor.study import Study; Study(sys.argv[1]).due(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code, vault], capture_output=True, text=True, check=True).stdout
+    assert "fsrs" in loaded.split() and not {"numpy", "pydantic", "sqlalchemy", "sympy"} & set(loaded.split())
+
+
+def test_techniques(vault):
+    write_notes(vault, {".deepseek/strategy/cosets.md": strategy_card("Count cosets", ["partition the group"])})
+    assert "1. Count cosets" in porism("study", "techniques", "--vault", vault, stdin="How many cosets are there?").out
+
+
+def test_a_lesson_begun_in_a_script_is_finished_at_a_terminal(vault):
+    pty = pytest.importorskip("pty", reason="needs a POSIX terminal")
+    with ScriptedServer(tutor_script()) as server:
+        begun = porism("study", "lesson", "Coset", "--skip", "--vault", vault, "--json", env=server.env).json
+        assert (begun["stage"], begun["solution"], begun["hints"]) == ("attempt", None, [])
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, f"{WRONG}\n.\n/hint\n{RIGHT}\n.\n".encode())
+        command = [*COMMAND, "study", "lesson", "--vault", vault]
+        done = subprocess.run(
+            command, stdin=terminal, capture_output=True, text=True, env=os.environ | server.env, timeout=100
+        )
+        os.close(keyboard)
+        os.close(terminal)
+    assert done.returncode == 0, done.stderr
+    assert f"Attempt 1, line 2: {QUESTION}\n\nNudge: {HINTS[0]}\n\nAttempt 2: " in done.stdout
+    assert "Grade: hard." in done.stdout and HINTS[1] not in done.stdout

@@ -1,0 +1,90 @@
+from asyncio import run
+
+import pytest
+
+from porism.base.errors import BadInput
+from porism.tutor.course import Course
+from porism.tutor.lessons.teacher import Teacher
+from porism.tutor.record import markdown
+from tests.support.studying import MISCONCEPTION, RIGHT, WRONG, item
+
+ALGEBRA = Course(tags=["algebra"])
+CYCLIC = "Groups of prime order are cyclic"
+
+
+def study_for(study, days, failing=()):
+    """Each day's reviews, all passed but those of the concepts named."""
+    failed = {study.concept(name).id for name in failing}
+    for _ in range(days):
+        for found in study.due(ALGEBRA).items:
+            study.grade(found.id, "again" if found.id.partition("-")[0] in failed else "good")
+        study.clock.wait(days=1)
+
+
+def test_six_weeks_of_study(study, model):
+    model()
+    assert (study.next(ALGEBRA).action, study.next(ALGEBRA).concept.name) == ("learn", "Group")
+
+    # A week in which cosets never stick, and so neither does what rests on them.
+    study_for(study, 7, failing=["Coset", CYCLIC])
+    advice = study.next(ALGEBRA, goal=CYCLIC)
+    assert (advice.action, advice.chain) == ("strengthen", [CYCLIC, "Lagrange's theorem", "Coset"])
+    assert advice.why == (
+        f"{CYCLIC} is weak: you last failed at stating it. "
+        "It rests on Coset (through Lagrange's theorem), which is weak: you last failed at stating it."
+    )
+    assert advice.concept.stalls[0].text == "Failed stating it 4 times in the last 4 reviews."
+    assert study.next(ALGEBRA).concept.name == "Coset"
+
+    # The lesson goes to the weak prerequisite: fail, hint, pass.
+    teacher = Teacher(study)
+    id = teacher.start(course=ALGEBRA).id
+    assert run(teacher.diagnose(id, "Some translate?")).name == "Coset"
+    run(teacher.attempt(id, WRONG))
+    teacher.hint(id)
+    assert run(teacher.attempt(id, RIGHT)).grade == "hard"
+    assert study.next(ALGEBRA).concept.name == CYCLIC
+    assert (
+        f"- Coset: learning (recalled, but not yet after a long gap). Misconception: {MISCONCEPTION}"
+        in study.briefing("a coset")
+    )
+
+    study.clock.wait(days=1)
+    assert item(study, "Coset") in [found.id for found in study.due(ALGEBRA).items]
+    study_for(study, 33)
+    assert study.concept("Group").level == "solid"
+    assert 0.2 < study.concept("Coset").mastery < study.concept("Group").mastery
+
+    # A lesson passed without help closes what the first one found.
+    again = teacher.start("Coset").id
+    run(teacher.diagnose(again, ""))
+    run(teacher.attempt(again, RIGHT))
+    assert study.concept("Coset").misconceptions == study.concept("Coset").stalls == []
+    assert study.next(ALGEBRA).action in ("review", "rest")
+
+    study.clock.wait(days=1500)
+    assert "faded" in study.concept("Group").reason
+
+
+def test_a_goal_leads_to_what_was_never_studied(study):
+    assert study.next(goal=CYCLIC).concept.name == "Group"
+    study.set_status("Group", "known")
+    assert (study.next(goal=CYCLIC).action, study.next(goal=CYCLIC).concept.name) == ("learn", "Subgroup")
+
+
+def test_the_user_corrects_the_record(study):
+    assert study.briefing() == ""
+    study.grade(item(study, "Group"), "again")
+    assert study.correct("Group", level="solid").reason == "you said so"
+    assert study.correct("Group", level="auto").level == "weak"
+    study.grade(item(study, "Group"), "good")
+    concept = study.correct("Group", misconception="All groups\ncommute.", stall="Inverses of products.")
+    assert (concept.level, concept.misconceptions[0].text) == ("weak", "All groups commute.")
+    page = markdown(study.record())
+    assert "## Weak (1)\n\n### Group" in page and "Inverses of products." in page and "stating it: good" in page
+    concept = study.correct("Group", resolve=concept.misconceptions[0].id)
+    assert (concept.level, concept.misconceptions, len(concept.stalls)) == ("learning", [], 1)
+    assert len(study.briefing(limit=150)) <= 150
+    for change in ({}, {"level": "great"}, {"resolve": "nothing"}):
+        with pytest.raises(BadInput):
+            study.correct("Group", **change)
