@@ -118,8 +118,8 @@ class Evaluator:
                 if len(chosen) != 1:
                     raise Disputed if chosen else Undefined
                 return self.value(chosen[0], point)
-            case "call" if term.name in self.sequences:
-                return self._member(term.name, self.whole(args[0], point), point)
+            case "member":
+                return self._member(term.name, self.whole(args[0], point))
         if op in _OF_ONE_NUMBER:
             return _OF_ONE_NUMBER[op](self.value(args[0], point))
         return self._integer_function(term, point)
@@ -211,7 +211,7 @@ class Evaluator:
             self._open_sums -= 1
         return result
 
-    def _member(self, name: str, index: int, point: Point) -> Number:
+    def _member(self, name: str, index: int) -> Number:
         sequence = self.sequences[name]
         if index < sequence.first:
             raise Disputed

@@ -246,9 +246,8 @@ class ExpressionReader(Cursor):
             factors = [self.power()]
             while self.peek().kind == "letter" or self.sees("pi"):
                 factors.append(self.power())
-            if (self.sees("/") and self.peek(1).kind != "function") or (
-                self._factor_follows() and not self._is_function()
-            ):
+            runs_on = self._factor_follows() and self.peek().kind != "function"
+            if runs_on or (self.sees("/") and self.peek(1).kind != "function"):
                 raise self.unclear(start)
             args = [_multiplied(factors)]
         else:

@@ -39,3 +39,7 @@ def ambiguous(what: str, cure: str = "") -> Unreadable:
 
 def unread(what: str) -> Unreadable:
     return Unreadable(say(f"The exact engine cannot read “{what}”.", f"精确引擎无法识别“{what}”。"))
+
+
+def out_of_time() -> str:
+    return say("It was not decided within the time limit.", "未能在时限内判定。")

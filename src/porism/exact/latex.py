@@ -92,7 +92,7 @@ def _written(term: Term) -> tuple[str, int]:
             return (r"\ln" if base.op == "euler" else rf"\log_{{{latex(base)}}}") + f"({latex(inner)})", _POWER
         case "sum" | "prod", (index, first, last, body):
             return rf"\{term.op}_{{{latex(index)}={latex(first)}}}^{{{latex(last)}}} {_within(body, _PRODUCT)}", _SUM
-        case "call", (index,) if term.sort == "sequence":
+        case "member", (index,):
             return f"{term.name}_{{{latex(index)}}}", _ATOM
         case "cases", args:
             rows = [f"{latex(value)} & {latex(test)}" for test, value in zip(args[::2], args[1::2], strict=True)]

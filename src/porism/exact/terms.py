@@ -6,7 +6,8 @@
 | `add`, `mul`, `gcd`, `lcm`, `min`, `max`, `tuple`, `and`, `or` | any number; `a - b` is `add(a, neg(b))` |
 | `div`, `pow`, `mod`, `binom`, `root` (x, degree), `log` (x, base) | two |
 | `neg`, `abs`, `floor`, `ceil`, `factorial`, `conj`, `re`, `im`, `sin`, `cos`, `tan`, `totient`, ... | one |
-| `call` | the arguments of the function or sequence `name` |
+| `call` | the arguments of `name`, as in `f(x)` or `a_n`, while nothing is known about it |
+| `member` | the index of a term of the sequence `name`, which a recurrence defines |
 | `cases` | condition, value, condition, value, ... |
 | `sum`, `prod` | index, first, last, body |
 | `eq`, `ne`, `lt`, `le`, `gt`, `ge`, `divides`, `implies`, `iff` | two |

@@ -1,0 +1,95 @@
+"""The child process: one JSON request a line in; out, the reading as soon as it is known, then the decision."""
+
+import faulthandler
+import json
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from typing import Any
+
+from porism.exact.decision import Decision
+from porism.exact.grammar.statement import read_claim, read_statement
+from porism.exact.language import Unreadable, say, speaking
+
+MEMORY_LIMIT = 1536 * 1024 * 1024
+
+
+def _send(message: dict[str, Any]) -> None:
+    print(json.dumps(message), flush=True)
+
+
+def _decide(request: dict[str, Any]) -> Decision:
+    try:
+        if "statement" in request:
+            problems = read_statement(request["statement"])
+        else:
+            problems = read_claim(request["variables"], request["hypotheses"], request["claim"])
+        # Only now, so that text the grammar refuses never waits for SymPy and z3.
+        from porism.exact.judge import judge
+
+        seconds = request["deadline"] - time.time()
+        return judge(problems, seconds * 0.95 - 0.1, lambda reading: _send({"reading": reading}))
+    except Unreadable as error:
+        return Decision("unknown", reason=str(error))
+    except (MemoryError, RecursionError):
+        return Decision("unknown", reason=say("The statement is too large to decide.", "命题过大，无法判定。"))
+    except Exception as error:
+        # SymPy and z3 fail in many ways on unusual input. None of them is a verdict.
+        traceback.print_exc()
+        cause = type(error).__name__
+        return Decision(
+            "unknown", reason=say(f"The exact engine failed on it ({cause}).", f"精确引擎出错（{cause}）。")
+        )
+
+
+def _follow(parent: int) -> None:
+    if sys.platform == "win32":
+        import _winapi
+
+        _winapi.WaitForSingleObject(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent), _winapi.INFINITE)
+    else:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+    os._exit(0)
+
+
+def _cap_memory() -> None:
+    if sys.platform == "win32":
+        import ctypes
+
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateJobObjectW.restype = ctypes.c_void_p
+        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION on 64-bit Windows: the flag for a process limit, and that limit.
+        limits = (ctypes.c_uint64 * 18)()
+        limits[2], limits[14] = 0x100, MEMORY_LIMIT
+        kernel.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
+        kernel.AssignProcessToJobObject(job, ctypes.c_void_p(-1))
+    elif sys.platform != "darwin":  # macOS refuses this limit; z3's own and the deadline remain.
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or soft > MEMORY_LIMIT:
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, hard))
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _cap_memory()
+    threading.Thread(target=_follow, args=(int(sys.argv[1]),), daemon=True).start()
+    sys.setrecursionlimit(3000)
+    for line in sys.stdin:
+        request = json.loads(line)
+        # This watchdog needs no interpreter lock, so it also ends an orphan that is stuck in one long operation.
+        faulthandler.dump_traceback_later(min(max(request["deadline"] - time.time(), 0), 1e6) + 2, exit=True)
+        with speaking(chinese=request["chinese"]):
+            decision = _decide(request)
+        faulthandler.cancel_dump_traceback_later()
+        _send(decision.to_json())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The sentence grammar, in English and Chinese: from text to every reading of it."""

@@ -1,0 +1,305 @@
+"""Propositions in words. There is no rule that mixes "and" with "or", since their scope would be a guess."""
+
+from functools import partial
+from itertools import pairwise
+
+from porism.exact.grammar.kinds import AND, EVERY, INTEGER, IT, SUCH_THAT, Declaration, about
+from porism.exact.grammar.rules import Action, define, rule, same
+from porism.exact.terms import (
+    ORDERS,
+    TRUE,
+    Term,
+    all_of,
+    any_of,
+    contains,
+    free,
+    fresh,
+    implies,
+    make,
+    names,
+    parts,
+    quantified,
+    substitute,
+)
+
+HOLDS = "[holds [true] | is true | is satisfied | [恒 | 都 | 均 | 总] 成立]"
+WE_HAVE = (
+    "[we [always] have [that] | one has | it (holds | follows | is true) that"
+    " | the following [inequality | identity | equality | equation] holds | [都 | 恒 | 总 | 均 | 必] 有] [:]"
+)
+_IFF = "(iff | if and only if | exactly when | precisely when | is equivalent to | 当且仅当 | 等价于 | 的充要条件是)"
+_IS = "(is [always] | must be | will be | [都 | 均 | 总 | 一定 | 必 | 恒] (是 | 为))"
+_OR = "(or | 或 [者])"
+_ALSO = "(and | but | 且 | 并且 | 而且)"
+_FORMULA = "[[the] [following] (equation | equations | inequality | identity | congruence | congruences | system [of equations]) [:]"
+_FORMULA += " | 方程 [组] | 不等式 | [恒] 等式]"
+
+
+def _denied(claim: Term) -> Term:
+    """Denial in words, which unlike "≠" may take a following "for all" into its scope."""
+    return Term("not", (claim,), name="in words")
+
+
+def _it(op: str, value: Term) -> Term:
+    return make(op, IT, value)
+
+
+for _op, _english, _chinese in [
+    ("gt", "[strictly] (greater | larger | more | bigger) than", "大于"),
+    ("lt", "[strictly] (less | smaller) than", "小于"),
+    ("ge", "at least | (greater | larger) than or equal to | no less than", "不小于 | 大于 [或] 等于"),
+    ("le", "at most | (less | smaller) than or equal to | no (more | greater) than | not exceeding", "不大于 | 不超过"),
+    ("eq", "equal to", "等于"),
+    ("ne", "other than | different from", "不等于"),
+]:
+    define("comparison", partial(_it, _op), f"({_english}) {{value}}")
+    define("chinese_comparison", partial(_it, _op), f"({_chinese}) {{expression}}")
+define("factors", lambda first, rest: (first, *(rest or ())), f"{{value}} [(, [and] | {AND}) [by] {{factors}}]")
+
+
+@rule("comparison", "(divisible by | [a] (multiple | multiples) of) [both] {factors}")
+@rule("chinese_comparison", "[能 | 可以 | 可] 被 {factors} 整除")
+@rule("property", "{factors} 的倍数")
+def _multiple(factors: tuple[Term, ...]) -> Term:
+    return all_of(make("divides", factor, IT) for factor in factors)
+
+
+@rule("comparison", "not {comparison}")
+@rule("chinese_comparison", "不 {chinese_comparison}")
+def _not(inner: Term) -> Term | None:
+    return None if inner.op in ("and", "or") else _denied(inner)
+
+
+define("comparison", lambda value: make("divides", IT, value), "a (divisor | factor) of {value}")
+define(
+    "comparison",
+    lambda value: make("eq", make("gcd", IT, value), 1),
+    "(coprime | relatively prime) (to | with) {value}",
+)
+define("options", lambda first, rest: (first, *rest), f"{{expression}} (, {{options}} | [,] {_OR} {{last_option}})")
+define("last_option", lambda last: (last,), "{expression}")
+define("last_option", same, "{options}")
+
+
+@rule("comparison", "congruent to [either] {last_option} [modulo {expression}]")
+def _congruent(residues: tuple[Term, ...], modulus: Term | None) -> Term | None:
+    if modulus is None and residues[-1].op == "mod":
+        residues, modulus = (*residues[:-1], residues[-1].args[0]), residues[-1].args[1]
+    return any_of(make("cong", IT, residue, modulus) for residue in residues) if modulus else None
+
+
+define("property", same, "{comparison}", "{kind}")
+define("property", lambda: all_of([INTEGER, make("square", IT)]), "a square | the square of an integer")
+define(
+    "property", lambda kind, comparison: all_of([kind, comparison]), "{kind} [(that | which) (is | are)] {comparison}"
+)
+define("properties", same, "{property}")
+define("properties", lambda a, b: all_of([a, b]), "[both] {property} (and | but) [is] {property}")
+define(
+    "properties",
+    lambda a, b: None if contains(a, ["not"]) else any_of([a, b]),
+    f"[either] {{property}} {_OR} {{property}}",
+)
+define("properties", lambda options: any_of(_it("eq", option) for option in options), "[either] {options}")
+
+define("predicate", same, f"{_IS} {{properties}}", "[都 | 均 | 总 | 一定 | 必 | 恒] {chinese_comparison}")
+define("predicate", _denied, "(is not | cannot be | 不是 | 不为) {property}")
+define("predicate", lambda inner: make("not", inner), "(is never | can never be | 不可能是 | 都不是) {property}")
+define("predicate", lambda value: make("divides", IT, value), "([always] divides | [能] 整除) {value}")
+define("predicate", lambda value: _denied(make("divides", IT, value)), "(does not divide | 不 [能] 整除) {value}")
+define("predicate", lambda value: make("not", make("divides", IT, value)), "never divides {value}")
+
+
+@rule(
+    "predicate",
+    "(leaves | gives | has) [a] remainder [of] {last_option} (when divided by | (on | upon) division by | modulo) {value}",
+)
+@rule("predicate", "(除以 {2:expression} | 被 {2:expression} 除) 余 {1:last_option}")
+def _leaves(remainders: tuple[Term, ...], modulus: Term) -> Term:
+    return any_of(make("eq", make("mod", IT, modulus), remainder) for remainder in remainders)
+
+
+define("simple", same, f"{_FORMULA} {{relation}} {HOLDS}")
+define("simple", lambda value, predicate: about(predicate, value), "{value} {predicate}")
+define("simple", partial(make, "eq"), "{value} (is | equals | can be (written | expressed) as | 是 | 为) {value}")
+define(
+    "simple",
+    lambda values, said: about(said, *values),
+    "[both] {values} (are [both | all] | [都 | 均] (是 | 为)) {properties}",
+)
+define("simple", lambda variables, within: about(within, *variables), "{names} ([is | are | lies] in | 属于) {set}")
+define(
+    "simple", lambda pair: make("eq", Term("gcd", pair), 1), "{pair} (are (coprime | relatively prime) | 互质 | 互素)"
+)
+define("simple", lambda declared: declared.condition if len(declared.variables) > 1 else None, "{bounded}")
+define("simple", _denied, "it is (not true | false | not the case) that {simple}")
+
+
+@rule("simple", f"{{relation}} {_OR} {{last_option}}")
+def _one_of(first: Term, others: tuple[Term, ...]) -> Term | None:
+    if first.op != "eq" or free(*others):
+        return None
+    return any_of([first, *(make("eq", first.args[0], other) for other in others)])
+
+
+@rule("simple", "{generic} {predicate}")
+def _generic(subject: tuple[Declaration, Term], predicate: Term) -> Term | None:
+    """ "The sum of two primes is even" is about any two; "… is equal to 10" may be about a certain two."""
+    said = about(predicate, subject[1])
+    specific = predicate.op in (*ORDERS, "eq") and predicate.args[0] == IT
+    return None if said is None or specific or names(predicate) != {IT.name} else _for_all(subject[0], said)
+
+
+@rule("simple", "(every | all | each | any) {plain_kind} [{comparison}] (is | are) {properties}")
+def _every(kind: Term, comparison: Term | None, said: Term) -> Term | None:
+    n = fresh("", said, comparison or TRUE, like="n")
+    condition, claim = about(all_of([kind, comparison or TRUE]), n), about(said, n)
+    return _for_all(Declaration((n,), condition), claim) if condition and claim else None
+
+
+_SOLUTIONS = "(solution | solutions | root | roots)"
+
+
+@rule("simple", f"{_FORMULA} {{relation}} has (a | an | at least one) [{{adjectives}}] {_SOLUTIONS} [{{among}}]")
+@rule("simple", f"{_FORMULA} {{relation}} 有 [{{plain_kind}}] (解 | 根) [{{among}}]")
+def _solvable(equation: Term, kind: Term | None, among: Term | None) -> Term:
+    """Which letters are the unknowns is settled once the whole statement is read."""
+    return make("solvable", equation, all_of([kind or TRUE, among or TRUE]))
+
+
+@rule("simple", f"{_FORMULA} {{relation}} has no [{{adjectives}}] {_SOLUTIONS} [{{among}}]")
+@rule("simple", f"{_FORMULA} {{relation}} (没有 | 无) [{{plain_kind}}] (解 | 根) [{{among}}]")
+@rule(
+    "simple", f"there (is | are) no [{{2:adjectives}}] {_SOLUTIONS} [{{3:among}}] (to | of) {_FORMULA} {{1:relation}}"
+)
+def _unsolvable(equation: Term, kind: Term | None, among: Term | None) -> Term:
+    return make("not", _solvable(equation, kind, among))
+
+
+define("among", same, "(in | over) ({plain_kind} | {set})")
+
+
+@rule("simple", f"{_FORMULA} {{relation}} has no {_SOLUTIONS} (in | with | for) {{kind_group}}")
+def _no_solution_in(equation: Term, declared: Declaration) -> Term:
+    return make("not", _exists(declared, equation))
+
+
+def _joined_up(join: Action, first: Term, rest: Term) -> Term | None:
+    """None for "0 < a, b < 1", which is two conditions or one about both."""
+    for left, right in pairwise([first, parts(rest, "and")[0]]):
+        if left.op in ORDERS and right.op in ORDERS and (left.op in ("lt", "le")) == (right.op in ("lt", "le")):
+            ends, middle = (left.args[0], right.args[1]), (left.args[1], right.args[0])
+            if all(term.op == "var" for term in middle) and all(term.op != "var" for term in ends):
+                return None
+    joined: Term = join([first, rest])
+    return joined
+
+
+define("conjunction", lambda a, b: all_of([a, b]), f"{{simple}} [,] {_ALSO} ({{simple}} | {{conjunction}})")
+define("conjunction", partial(_joined_up, all_of), "{simple} , {conjunction}")
+define("disjunction", lambda a, b: any_of([a, b]), f"{{simple}} [,] {_OR} ({{simple}} | {{disjunction}})")
+define("disjunction", partial(_joined_up, any_of), "{simple} , {disjunction}")
+define("junction", same, "{simple}", "[both] {conjunction}", "[either] {disjunction}")
+
+define("condition", same, "{simple}")
+define("condition", lambda claim, remark: all_of([claim, remark]), "{relation} < [where | 其中] {conditions} >")
+define("condition", lambda declared, claim: _for_some(declared, claim), "{2:simple} for some {1:declaration}")
+define("condition_list", same, "{condition}")
+define("condition_list", partial(_joined_up, all_of), "{condition} , {condition_list}")
+define("condition_list", lambda a, b: all_of([a, b]), f"{{condition}} [, | ;] {_ALSO} [that] {{condition_list}}")
+define("condition_list", lambda a, b: all_of([a, b]), "{relation} [;] {relations}")
+define("relations", lambda a, b: all_of([a, b or TRUE]), "{relation} [[;] {relations}]")
+define("conditions", same, "[:] {condition_list}", "[either] {disjunction}")
+
+
+def _for_all(declared: Declaration, claim: Term) -> Term:
+    return quantified("forall", declared.variables, implies(declared.condition, claim))
+
+
+def _exists(declared: Declaration, claim: Term | None) -> Term:
+    return quantified("exists", declared.variables, all_of([declared.condition, claim or TRUE]))
+
+
+def _for_some(declared: Declaration, claim: Term) -> Term | None:
+    """None for "not … for some n", whose scope is unclear."""
+    return None if claim.name == "in words" else _exists(declared, claim)
+
+
+@rule("conditions", f"{{condition_list}} [,] (for [{EVERY}] | when) {{declaration}}")
+def _holding_for(conditions: Term, declared: Declaration) -> Term | None:
+    bound = {variable.name for variable in declared.variables}
+    covered = [part for part in parts(conditions, "and") if names(part) & bound]
+    rest = [part for part in parts(conditions, "and") if part not in covered]
+    return all_of([*rest, _for_all(declared, all_of(covered))]) if covered else None
+
+
+_FOR = f"(for [{EVERY}] | given [any] | 对 [于] [{EVERY}] | 任给 | 任意)"
+define("clause", same, "{junction}", "< {clause} >")
+define("clause", _for_all, f"{_FOR} {{declaration}} [, | : | .] {WE_HAVE} {{clause}}")
+define("clause", _for_all, f"{EVERY} {{variables}} (satisfies | satisfy) {{junction}}")
+define("clause", implies, f"(if | when | whenever) {{conditions}} ([,] then [,] | ,) {WE_HAVE} {{clause}}")
+define("clause", implies, f"(若 | 如果 | 假如) {{conditions}} [,] (则 | 那么) {WE_HAVE} {{clause}}")
+define("clause", implies, f"当 {{conditions}} 时 [,] {WE_HAVE} {{clause}}")
+define("clause", implies, "{junction} [,] (implies [that] | only if) {junction}")
+define("clause", implies, "{2:simple} [,] (if | when | whenever | provided [that]) {1:conditions}")
+define("clause", partial(make, "iff"), f"{{junction}} [,] {_IFF} ({{junction}} | {{existence}})")
+define("clause", lambda declared, claim: _for_some(declared, claim), "{2:junction} for some {1:declaration}")
+define("clause", _for_all, "{2:junction} [,] for any {1:declaration}")
+define("clause", same, "{existence}")
+
+
+@rule(
+    "clause",
+    "{junction} [,] for (all | every | each) {declaration}",
+    f"{{junction}} 对 [于] {EVERY} {{declaration}} {HOLDS}",
+)
+def _throughout(claim: Term, declared: Declaration) -> list[Term]:
+    wide = [make("not", _for_all(declared, claim.args[0]))] if claim.name == "in words" else []
+    return [_for_all(declared, claim), *wide]
+
+
+@rule("clause", "{junction} [,] for {declaration}")
+def loosely(claim: Term, declared: Declaration) -> list[Term]:
+    """ "… for integers k" means all of them, but in "n = 2k for an integer k" it means some."""
+    equations = [part for part in parts(claim, "or") if part.op == "eq"]
+    loose = [
+        variable
+        for variable in declared.variables
+        if any((variable.name in names(e.args[0])) != (variable.name in names(e.args[1])) for e in equations)
+    ]
+    if not loose or not any(part.op == "is" for part in parts(declared.condition, "and")):
+        return [_for_all(declared, claim)]
+    own = [part for part in parts(declared.condition, "and") if names(part) & names(*loose)]
+    others = all_of(part for part in parts(declared.condition, "and") if part not in own)
+    outer = Declaration(tuple(v for v in declared.variables if v not in loose), others)
+    return [_for_all(declared, claim), _for_all(outer, _exists(Declaration(tuple(loose), all_of(own)), claim))]
+
+
+_BODY = f"{{variables}} [,] ({SUCH_THAT} | : | ,) ({{conditions}} | {{clause}})"
+_THERE_IS = "there (exists | exist | is | are)"
+define("existence", _exists, f"({_THERE_IS} [some | at least one] | 存在) {_BODY}", "for some {declaration} , {clause}")
+define(
+    "existence",
+    lambda declared, claim: make("not", _exists(declared, claim)),
+    f"({_THERE_IS} no | there (does | do) not exist [any] | 不存在) {_BODY}",
+    "no {variables} (satisfies | satisfy) {conditions}",
+)
+
+
+@rule("existence", f"({_THERE_IS} (a unique | exactly one) | 存在唯一 [的]) {_BODY}")
+def _unique(declared: Declaration, claim: Term) -> Term | None:
+    if len(declared.variables) > 1:
+        return None
+    (x,), said = declared.variables, all_of([declared.condition, claim])
+    y = fresh("", said, x)
+    return make(
+        "exists", x, all_of([said, make("forall", y, implies(substitute(said, {x.name: y}), make("eq", y, x)))])
+    )
+
+
+@rule("clause", f"{{relation}} [, | .] [with | and] equality [holds | holding] {_IFF} {{conditions}}")
+@rule("clause", "{relation} , (当且仅当 {conditions} 时 [,] (等号成立 | 取等号) | 等号成立当且仅当 {conditions})")
+def _with_equality(inequality: Term, condition: Term) -> Term | None:
+    if inequality.op not in ("le", "ge"):
+        return None
+    return all_of([inequality, make("iff", make("eq", *inequality.args), condition)])

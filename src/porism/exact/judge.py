@@ -1,0 +1,104 @@
+"""Gives a verdict only where every reading of the text, and every choice of an unstated domain, gives the same."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from porism.exact.deciders.goal import OutOfTime
+from porism.exact.decision import Decision
+from porism.exact.domains import Variant, variants
+from porism.exact.language import listed, out_of_time, say
+from porism.exact.problem import Problem
+from porism.exact.terms import Term, num, substitute
+from porism.exact.verdicts import Contradictory, Unsettled, settle
+from porism.exact.wording import reading
+
+
+def judge(problems: list[Problem], seconds: float, on_reading: Callable[[str], None]) -> Decision:
+    deadline = time.monotonic() + seconds
+    choices = [variants(problem) for problem in problems]
+    first = reading(choices[0][0].problem)
+    on_reading(first)
+    try:
+        decisions = [_across(choice, deadline) for choice in choices[:1]]
+        for choice in choices[1:] if decisions[0].verdict != "unknown" else ():
+            decisions.append(_across(choice, deadline))
+    except OutOfTime:
+        return Decision("unknown", first, reason=out_of_time())
+    if other := next(
+        (d for d in decisions if (d.verdict, d.answer) != (decisions[0].verdict, decisions[0].answer)), None
+    ):
+        reason = say(
+            f"It is ambiguous. It can also be read as: {other.reading}", f"命题有歧义，也可读作：{other.reading}"
+        )
+        return Decision("unknown", decisions[0].reading, reason=reason)
+    if decisions[0].verdict == "refuted" and problems[0].bare:
+        reason = say(
+            "It does not hold for all values, but may be meant to be solved. Add “for all …” or “solve”.",
+            "它并非对所有取值成立，但也可能是要求解。请加上“对任意…”或“解…”。",
+        )
+        return Decision("unknown", first, reason=reason)
+    return decisions[0]
+
+
+def _one(variant: Variant, deadline: float) -> Decision | None:
+    """None if nothing satisfies the hypotheses in this variant."""
+    text = reading(variant.problem)
+    try:
+        return replace(settle(variant.problem, deadline), reading=text)
+    except Contradictory:
+        return None
+    except Unsettled as error:
+        return Decision("unknown", text, reason=str(error))
+
+
+def _across(choices: list[Variant], deadline: float) -> Decision:
+    widest = _one(choices[0], deadline)
+    if widest is None:
+        contradiction = say("The hypotheses contradict each other.", "题设条件互相矛盾。")
+        return Decision("unknown", reading(choices[0].problem), reason=contradiction)
+    nested = not all(_narrows(choices[0].problem, other.problem) for other in choices[1:])
+    if (widest.verdict == "proved" and not nested) or (widest.verdict == "unknown" and nested):
+        return widest
+    # Narrowest first: where only the hypotheses differ, its counterexample is one in every variant.
+    for variant in reversed(choices[1:]):
+        other = _one(variant, deadline)
+        if other is None:
+            continue
+        if other.verdict == "refuted" and not nested and variant.problem.task == "prove":
+            return replace(other, reading=widest.reading)
+        if (other.verdict, other.answer) != (widest.verdict, widest.answer):
+            settled = widest.verdict != "unknown" or other.verdict == "proved"
+            return Decision("unknown", widest.reading, reason=_depends(variant, other, widest)) if settled else widest
+        if widest.verdict == "unknown":
+            break
+    return widest
+
+
+def _narrows(wide: Problem, narrow: Problem) -> bool:
+    """Whether `narrow` only restricts the free variables of `wide`, so that it follows from it."""
+
+    def shape(problem: Problem) -> tuple[object, ...]:
+        loose = {variable.name: replace(variable, sort="") for variable in problem.variables}
+        plain = problem.mapped(lambda term: substitute(term, loose))
+        return plain.goal, plain.answers, [h for h in plain.hypotheses if not _is_floor(h)]
+
+    return shape(wide) == shape(narrow)
+
+
+def _is_floor(hypothesis: Term) -> bool:
+    return hypothesis.op in ("ge", "gt") and hypothesis.args[1] in (num(0), num(1))
+
+
+def _depends(variant: Variant, narrow: Decision, wide: Decision) -> str:
+    letters = listed([f"${name}$" for name in variant.open_names])
+    if variant.open_names:
+        cause = say(
+            f"The result may depend on the domain of {letters}, which is not stated.",
+            f"结果可能取决于 {letters} 的取值范围，而题中没有说明。",
+        )
+    else:
+        cause = say("The result may depend on whether 0 is a natural number.", "结果可能取决于 0 是否算自然数。")
+    if narrow.verdict == "proved" and wide.verdict != "proved":
+        return cause + say(f" This version is true: {narrow.reading}", f"下面的命题成立：{narrow.reading}")
+    return cause
