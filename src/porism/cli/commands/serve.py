@@ -1,0 +1,60 @@
+"""`porism serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from porism.base.errors import Exit
+from porism.cli.inputs import Json, ModelOption, VaultOption
+from porism.cli.output import print_json, say, show
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(serve)
+
+
+def serve(
+    vault: VaultOption = None,
+    workspace: Annotated[Path | None, typer.Option(metavar="DIR", help="Open the problem in this folder.")] = None,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="If it is busy, another is taken.")] = 3180,
+    model: ModelOption = None,
+    browser: Annotated[bool, typer.Option("--open", help="Open the page in your browser.")] = False,
+    find: Annotated[bool, typer.Option("--find", help="Print a running server's URL, or exit 1.")] = False,
+    exit_with_stdin: Annotated[bool, typer.Option("--exit-with-stdin", help="End when stdin closes.")] = False,
+    frame_origin: Annotated[
+        list[str] | None, typer.Option(metavar="ORIGIN", help="Let this origin frame the app, as Obsidian may.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run the web app on this computer, and print its URL. Ctrl+C ends it; runs can be resumed."""
+    from porism.assistant.solving import vault_if_any
+    from porism.prover.workspace import Workspace
+    from porism.web import server
+    from porism.web.records import find_server
+
+    def announce(url: str) -> None:
+        if as_json:
+            print_json({"url": url})
+        else:
+            show(url)
+        if browser:
+            typer.launch(url)
+
+    root, folder = vault_if_any(vault), Workspace.at(workspace).root if workspace else None
+    if find:
+        if found := find_server(root):
+            announce(found.url(folder))
+            return
+        message = f"No server is running{f' for {root}' if root else ''}. Start one with `porism serve`."
+        say(message)
+        if as_json:
+            print_json({"url": None, "error": message})
+        raise typer.Exit(Exit.NOT_SETTLED)
+    plan = server.Plan(root, folder, model, tuple(frame_origin or ()))
+    with server.listening(plan, port) as (listener, record):
+        announce(record.url())
+        if port and record.port != port:
+            say(f"Port {port} is busy, so this is on port {record.port}.")
+        say("Open that address in your browser. Ctrl+C ends the server.")
+        server.Server(plan, record).run(listener, exit_with_stdin=exit_with_stdin)

@@ -1,0 +1,94 @@
+"""Turning a template into a page in the reader's language and theme."""
+
+from datetime import datetime
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from porism.base.text import shorten
+from porism.llm.budget import show_usd
+from porism.web.guard import is_framed
+from porism.web.site import Site
+from porism.web.typesetting import Typesetter, note_url
+from porism.web.words import label
+
+_CHOICES = {"lang": ("en", "zh"), "theme": ("light", "dark", "auto")}
+_A_YEAR = 365 * 86_400
+
+
+def url(page: str, /, **query: object) -> str:
+    given = {name: value for name, value in query.items() if value not in (None, "")}
+    return f"{page}?{urlencode(given)}" if given else page
+
+
+def _when(moment: str | float) -> str:
+    try:
+        time = datetime.fromisoformat(moment) if isinstance(moment, str) else datetime.fromtimestamp(moment)
+        return f"{time.astimezone():%Y-%m-%d %H:%M}"
+    except (ValueError, OverflowError, OSError):
+        return str(moment)
+
+
+templates = Environment(
+    loader=PackageLoader("porism.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.globals.update(url=url, note_url=note_url)
+templates.filters.update(usd=show_usd, when=_when, shorten=shorten)
+
+
+class Pages:
+    """For one request."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.site: Site = request.app.state.site
+        wants_chinese = request.headers.get("accept-language", "").lower().startswith("zh")
+        self.language = self._choice("lang") or ("zh" if wants_chinese else "en")
+        self.typeset = Typesetter(self.site.vault_if_any)
+
+    def _choice(self, name: str) -> str | None:
+        given = (self.request.query_params.get(name), self.request.cookies.get(f"porism-{name}"))
+        return next((value for value in given if value in _CHOICES[name]), None)
+
+    def word(self, english: str, chinese: str) -> str:
+        return chinese if self.language == "zh" else english
+
+    def part(self, template: str, /, **values: Any) -> str:
+        return templates.get_template(template).render(
+            site=self.site,
+            language=self.language,
+            theme=self._choice("theme") or "auto",
+            w=self.word,
+            label=lambda key: label(key, self.language),
+            md=self.typeset.block,
+            inline=self.typeset.inline,
+            here=self._here,
+            **values,
+        )
+
+    def page(self, template: str, /, status: int = 200, **values: Any) -> HTMLResponse:
+        response = HTMLResponse(self.part(template, **values).encode(errors="replace"), status)
+        for name, choices in _CHOICES.items():
+            if (value := self.request.query_params.get(name)) in choices and not is_framed(self.request):
+                response.set_cookie(f"porism-{name}", str(value), max_age=_A_YEAR)
+        return response
+
+    def _here(self, **changes: object) -> str:
+        """This page with some of its query changed."""
+        kept = {name: value for name, value in self.request.query_params.items() if name not in ("t", *_CHOICES)}
+        return url(self.request.url.path, **(kept | changes))
+
+
+async def _pages(request: Request) -> Pages:
+    return Pages(request)
+
+
+ThePages = Annotated[Pages, Depends(_pages)]

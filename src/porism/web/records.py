@@ -1,0 +1,66 @@
+"""How other programs find a running server.
+
+The record holds the token, so it is kept for its owner alone, in the cache: vaults and settings get synced and shared.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from urllib.parse import urlencode
+
+from porism.base.locks import exclusive, is_held
+from porism.base.paths import cache_dir
+
+_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    port: int
+    pid: int
+    vault: str | None
+    token: str
+    started: float
+
+    def url(self, workspace: Path | None = None) -> str:
+        """The first page, or that of a workspace's run."""
+        page = f"solve?{urlencode({'dir': workspace})}&" if workspace else "?"
+        return f"http://127.0.0.1:{self.port}/{page}t={self.token}"
+
+
+def _folder() -> Path:
+    return cache_dir() / "servers"
+
+
+@contextmanager
+def published(record: Record) -> Iterator[None]:
+    """The lock is the sign of life: after a crash, the port and the pid may belong to anyone."""
+    path = _folder() / f"{record.port}.json"
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    busy = f"Another server is just leaving port {record.port}. Try again."
+    with exclusive(path.with_suffix(".lock"), wait=5, busy=busy):
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as stream:
+            json.dump({"version": _VERSION, **asdict(record)}, stream)
+        try:
+            yield
+        finally:
+            path.unlink(missing_ok=True)
+
+
+def find_server(vault: Path | None) -> Record | None:
+    """The newest live server of a vault. Without a vault, one that has none is preferred, and any will do."""
+    live = [record for path in _folder().glob("*.json") if (record := _read(path))]
+    fitting = [record for record in live if vault is None or (record.vault and Path(record.vault) == vault)]
+    return max(fitting, key=lambda record: (record.vault is None, record.started), default=None)
+
+
+def _read(path: Path) -> Record | None:
+    try:
+        data = json.loads(path.read_bytes())
+        return Record(**data) if data.pop("version") == _VERSION and is_held(path.with_suffix(".lock")) else None
+    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+        return None  # Its server is just starting or ending.

@@ -1,0 +1,90 @@
+"""Starting and ending the server. The port is taken first, so the URL is known before the slow imports."""
+
+import os
+import re
+import secrets
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from porism.base.errors import BadInput
+from porism.web.records import Record, published
+
+OBSIDIAN = "app://obsidian.md"
+_PORTS_TRIED = 20
+
+
+@dataclass(frozen=True)
+class Plan:
+    vault: Path | None = None
+    workspace: Path | None = None
+    model: str | None = None
+    frame_origins: tuple[str, ...] = ()
+    """Who may frame the app and fill in its forms, besides Obsidian."""
+
+    def __post_init__(self) -> None:
+        for origin in self.frame_origins:
+            if not re.fullmatch(r"[a-z]+://[a-z0-9.-]+(:\d+)?", origin):
+                raise BadInput(f"{origin[:80]!r} is not an origin. Write it like http://localhost:8000.")
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return (OBSIDIAN, *self.frame_origins)
+
+
+@contextmanager
+def listening(plan: Plan, port: int) -> Iterator[tuple[socket.socket, Record]]:
+    with _listen(port) as listener:
+        vault = str(plan.vault) if plan.vault else None
+        record = Record(listener.getsockname()[1], os.getpid(), vault, secrets.token_hex(20), time.time())
+        with published(record):
+            yield listener, record
+
+
+def _listen(port: int) -> socket.socket:
+    for candidate in range(port, min(port + _PORTS_TRIED, 65536)) if port else ():
+        with suppress(OSError):
+            return socket.create_server(("127.0.0.1", candidate))
+    return socket.create_server(("127.0.0.1", 0))
+
+
+class Server:
+    def __init__(self, plan: Plan, record: Record) -> None:
+        import uvicorn
+
+        from porism.web.app import create_app
+        from porism.web.site import Site
+
+        self.site = Site(plan, record, stop=self.stop, stopping=lambda: self._uvicorn.should_exit)
+        # No access log: URLs carry the token.
+        config = uvicorn.Config(
+            create_app(self.site),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            ws="none",
+            timeout_graceful_shutdown=3,
+        )
+        self._uvicorn: uvicorn.Server = uvicorn.Server(config)
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
+
+    def run(self, listener: socket.socket, *, exit_with_stdin: bool = False) -> None:
+        if exit_with_stdin:
+            threading.Thread(target=self._stop_with_stdin, daemon=True).start()
+        # Without this, a reply in two writes waits for the client's delayed acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._uvicorn.run(sockets=[listener])
+
+    def _stop_with_stdin(self) -> None:
+        # Not sys.stdin: a thread that holds its lock makes the interpreter abort on the way out.
+        with suppress(OSError):
+            while os.read(0, 4096):
+                pass
+        self.stop()

@@ -1,0 +1,76 @@
+"""What one server holds while it runs."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from porism.assistant.background import Background
+from porism.base.errors import BadInput, PorismError
+from porism.llm.models import Models
+from porism.memory.vault import Vault
+from porism.tutor.study import Study
+from porism.web.records import Record
+from porism.web.server import Plan
+
+
+class NoVault(BadInput):
+    def __init__(self) -> None:
+        super().__init__("This server has no vault. Start it with `porism serve --vault FOLDER`.")
+
+
+class Site:
+    def __init__(self, plan: Plan, record: Record, *, stop: Callable[[], None], stopping: Callable[[], bool]) -> None:
+        self.plan, self.record, self.stop, self.stopping = plan, record, stop, stopping
+        self.vault_if_any = Vault(plan.vault) if plan.vault else None
+        self.runs = Background()
+
+    @property
+    def vault(self) -> Vault:
+        if self.vault_if_any is None:
+            raise NoVault
+        return self.vault_if_any
+
+    @property
+    def study(self) -> Study:
+        return Study(self.vault.root)
+
+    def model_trouble(self) -> str:
+        """What the user must set before a model can be called, if anything."""
+        try:
+            for model in Models(self.plan.model).in_use():
+                model.endpoint.require_key()
+        except PorismError as error:
+            return str(error)
+        return ""
+
+    def open(self) -> None:
+        threading.Thread(target=self._warm, name="porism-warm", daemon=True).start()
+
+    def _warm(self) -> None:
+        """Read the notes now, so that the first search and the first review need not."""
+        if self.vault_if_any is None:
+            return
+        try:
+            self.vault.index.prepare()
+            self.study.prepare()
+            if not self.stopping():
+                self.vault.index.embed_in_background(download=False)
+        except (PorismError, OSError) as error:
+            logging.getLogger(__name__).warning("%s", error)
+
+    async def close(self) -> None:
+        await self.runs.close()
+        if self.vault_if_any:
+            await asyncio.to_thread(self.vault.close)
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+TheSite = Annotated[Site, Depends(_site)]

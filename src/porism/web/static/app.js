@@ -1,0 +1,55 @@
+// Starts the page, and speaks with Obsidian when the page is in its sidebar.
+
+import * as forms from "./forms.js";
+import * as live from "./live.js";
+import { address, framed, hideToken } from "./server.js";
+
+const FORMS = { "porism:prove": "/solve?new=1", "porism:check": "/check", "porism:search": "/search" };
+
+// Only the origins in the page's frame-ancestors can be the parent.
+const tellParent = (message) => parent.postMessage(message, "*");
+
+function follow(event) {
+  const link = event.target.closest("a[href]");
+  if (!link || link.getAttribute("href").startsWith("#")) return;
+  const url = new URL(link.getAttribute("href"), location.href);
+  // A link in a note or a reply that spells out our own address is not given the token.
+  if (url.origin !== location.origin || link.rel) return;
+  const path = url.pathname === "/open" ? url.searchParams.get("path") : null;
+  // Obsidian does not show hidden folders, so the memory's files open here.
+  if (framed && path && !path.startsWith(".")) {
+    event.preventDefault();
+    tellParent({ type: "porism:open", path, line: Number(url.searchParams.get("line")) || null });
+  } else if (address(url) !== url.href) {
+    event.preventDefault();
+    location.assign(address(url));
+  }
+}
+
+function hear({ source, origin, data }) {
+  if (source !== parent || !document.body.dataset.parents.split(" ").includes(origin)) return;
+  if (!Object.hasOwn(FORMS, data?.type) || typeof data.text !== "string") return;
+  const url = new URL(address(FORMS[data.type]));
+  const field = document.querySelector("[data-fill]");
+  if (url.pathname === location.pathname && field) return forms.fill(field, data.text);
+  url.hash = new URLSearchParams({ fill: data.text });
+  location.assign(url);
+}
+
+function fillFromAddress() {
+  const text = new URLSearchParams(location.hash.slice(1)).get("fill");
+  const field = document.querySelector("[data-fill]");
+  if (text === null || !field) return;
+  history.replaceState(null, "", location.pathname + location.search);
+  forms.fill(field, text);
+}
+
+hideToken();
+live.start();
+forms.start();
+document.addEventListener("click", follow);
+if (framed) {
+  fillFromAddress();
+  addEventListener("message", hear);
+  tellParent({ type: "porism:ready" });
+}

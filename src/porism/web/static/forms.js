@@ -1,0 +1,158 @@
+// Forms. data-post sends the fields as JSON; data-filter puts them in the address; data-preview typesets a field.
+
+import { complain, refresh, toast } from "./live.js";
+import { address, post } from "./server.js";
+
+const timers = new WeakMap();
+
+function soon(element, work, wait) {
+  clearTimeout(timers.get(element));
+  timers.set(element, setTimeout(work, wait));
+}
+
+function storage(work) {
+  try {
+    return work(localStorage);
+  } catch {
+    return null; // A frame may be denied storage. Drafts then last only as long as the page.
+  }
+}
+
+function fields(form, button) {
+  const data = {};
+  for (const field of form.elements) {
+    if (!field.name || (field.type === "submit" && field !== button)) continue;
+    if (field.type === "checkbox") data[field.name] = field.checked;
+    else if (field.value !== "" || field.tagName === "TEXTAREA") data[field.name] = field.value;
+  }
+  return data;
+}
+
+// What cannot be undone at a click asks twice.
+function isConfirmed(button) {
+  if (!button?.dataset.confirm || button.dataset.armed) return true;
+  button.dataset.armed = button.textContent;
+  button.textContent = button.dataset.confirm;
+  setTimeout(() => disarm(button), 5000);
+  return false;
+}
+
+function disarm(button) {
+  if (!button?.dataset.armed) return;
+  button.textContent = button.dataset.armed;
+  delete button.dataset.armed;
+}
+
+async function submit(form, button) {
+  if (form.ariaBusy === "true" || !isConfirmed(button)) return;
+  disarm(button);
+  const sent = fields(form, button);
+  const alert = form.querySelector("[role=alert]");
+  alert?.replaceChildren();
+  form.ariaBusy = "true";
+  try {
+    await accept(form, sent, await post(button?.dataset.post ?? form.dataset.post, sent));
+  } catch (error) {
+    if (alert) alert.textContent = error.message;
+    else complain(error);
+  } finally {
+    form.ariaBusy = "false";
+  }
+}
+
+async function accept(form, sent, answer) {
+  if (answer.conflict) {
+    // The user now sees the other text, so saving again may replace it.
+    form.elements.version.value = answer.version;
+    form.querySelector(".conflict").hidden = false;
+    form.querySelector(".conflict pre").textContent = answer.text;
+    return;
+  }
+  if (answer.html !== undefined) {
+    const target = document.getElementById(form.dataset.target);
+    target.innerHTML = answer.html;
+    target.scrollIntoView({ block: "nearest" });
+    return;
+  }
+  for (const field of form.querySelectorAll("textarea")) {
+    if (field.value !== sent[field.name]) continue;
+    if (field.dataset.draft) storage((kept) => kept.removeItem(field.dataset.draft));
+    field.defaultValue = field.value = field.dataset.draft ? "" : field.value;
+  }
+  if (answer.go && address(answer.go) !== location.href) return location.assign(address(answer.go));
+  if (answer.message) toast(answer.message);
+  await refresh();
+}
+
+function filter(form) {
+  const url = new URL(location.href);
+  url.searchParams.delete("page");
+  for (const [name, value] of new FormData(form)) {
+    if (value) url.searchParams.set(name, value);
+    else url.searchParams.delete(name);
+  }
+  history.replaceState(null, "", url);
+  refresh();
+}
+
+async function preview(field) {
+  const text = field.value;
+  const { html } = await post("/preview", { text });
+  if (field.value === text) document.getElementById(field.dataset.preview).innerHTML = html;
+}
+
+function typed(field) {
+  if (field.form?.matches("[data-filter]")) soon(field, () => filter(field.form), 120);
+  if (field.dataset.preview) soon(field, () => preview(field).catch(complain), 150);
+  if (field.dataset.draft) storage((kept) => kept.setItem(field.dataset.draft, field.value));
+}
+
+// As if typed, so that Undo brings back what was there.
+export function fill(field, text) {
+  const line = field.tagName === "INPUT" ? text.replace(/\s+/g, " ").slice(0, field.maxLength) : text;
+  field.focus();
+  field.select();
+  if (line.length > 20000 || !document.execCommand("insertText", false, line)) field.value = line;
+  typed(field);
+}
+
+async function chosen(input) {
+  const [file] = input.files;
+  if (!file) return;
+  const { text } = await post(`/read?name=${encodeURIComponent(file.name)}`, file).finally(() => (input.value = ""));
+  fill(input.form.querySelector("[data-fill]"), text);
+}
+
+function pressed(event) {
+  const { target, key } = event;
+  if (event.isComposing || event.keyCode === 229) return; // Enter also picks a word in a Chinese input method.
+  const command = event.ctrlKey || event.metaKey;
+  if (target.matches("textarea") && key === "Enter" && (command || ("enter" in target.dataset && !event.shiftKey))) {
+    event.preventDefault();
+    target.form.requestSubmit(target.form.querySelector("button.primary"));
+  } else if (!command && !event.altKey && !event.repeat && !target.matches("input, textarea, select")) {
+    const controls = [...document.querySelectorAll("[data-shortcut]")].filter((one) => one.checkVisibility());
+    const control = controls.find((one) => one.dataset.shortcut === key);
+    if (!control || (key === " " && target.matches("a, button, summary"))) return;
+    event.preventDefault();
+    control.click();
+  }
+}
+
+export function start() {
+  document.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (event.target.matches("[data-filter]")) filter(event.target);
+    else submit(event.target, event.submitter);
+  });
+  document.addEventListener("input", ({ target }) => typed(target));
+  document.addEventListener("change", ({ target }) => {
+    if (target.type === "file") chosen(target).catch(complain);
+    else if (target.form?.matches("[data-on-change]")) target.form.requestSubmit();
+  });
+  document.addEventListener("keydown", pressed);
+  for (const field of document.querySelectorAll("[data-draft]")) {
+    field.value ||= storage((kept) => kept.getItem(field.dataset.draft)) ?? "";
+    if (field.value) typed(field);
+  }
+}
