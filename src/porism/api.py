@@ -1,0 +1,65 @@
+"""The Python API. Its functions block, and work where an event loop is already running, as in Jupyter."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from porism.assistant import solving
+from porism.base.aio import run_sync
+from porism.base.errors import PorismError
+from porism.base.text import read_text
+from porism.exact.decision import Decision
+from porism.exact.engine import decide
+from porism.llm.budget import Limits
+from porism.memory.vault import Vault
+from porism.prover.check import checking
+from porism.prover.check.result import CheckResult
+from porism.prover.result import SolveResult
+from porism.prover.session import Options
+from porism.prover.workspace import Workspace
+
+__all__ = ["CheckResult", "Decision", "PorismError", "SolveResult", "Vault", "check", "decide", "solve"]
+
+
+def solve(
+    path: Path | str = ".",
+    *,
+    model: str | None = None,
+    max_cost: float | None = None,
+    max_requests: int | None = None,
+    max_time: float | str | None = None,
+    workers: int | None = None,
+    thrifty: bool | None = None,
+    exact: bool | None = None,
+    overwrite: bool = False,
+    vault: Vault | Path | str | None = None,
+) -> SolveResult:
+    """Work on the `problem.md` in a folder, or on a problem file, as `porism solve` does. Call it again to resume."""
+    settings = {"workers": workers, "thrifty": thrifty, "exact": exact}
+    options = Options(model, _limits(max_cost, max_requests, max_time), settings, overwrite=overwrite)
+    with ExitStack() as stack:
+        opened = stack.enter_context(Vault(vault)) if isinstance(vault, Path | str) else vault
+        return run_sync(solving.solve(Workspace.for_problem(path), options, opened))
+
+
+def check(
+    proof: str | Path,
+    *,
+    statement: str | None = None,
+    exact_only: bool = False,
+    model: str | None = None,
+    max_cost: float | None = None,
+    max_requests: int | None = None,
+    max_time: float | str | None = None,
+) -> CheckResult:
+    """Referee a proof, given as its text or as a `Path`, as `porism check` does."""
+    text, tex = (read_text(proof), proof.suffix.lower() == ".tex") if isinstance(proof, Path) else (proof, False)
+    limits = _limits(max_cost, max_requests, max_time)
+    return run_sync(
+        checking.check(text, statement=statement, tex=tex, exact_only=exact_only, model=model, limits=limits)
+    )
+
+
+def _limits(max_cost: float | None, max_requests: int | None, max_time: float | str | None) -> Limits:
+    if isinstance(max_time, str):
+        return Limits.parse(max_cost, max_requests, max_time)
+    return Limits(max_cost, max_requests, max_time)
