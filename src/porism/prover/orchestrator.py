@@ -25,6 +25,17 @@ async def drive(run: Run) -> None:
     """Drive a run until it stops."""
     if run.stopping:
         return
+    with run.journal.transaction():
+        restarted = take_over(run)
+        orchestrator = _Orchestrator(run)
+        if restarted and not orchestrator.conversation.asked:
+            orchestrator.conversation.add(user(describe(run, "orchestrator_restart")))
+    talking = run.spawn(orchestrator.talk())
+    await run.until(lambda: talking.done() and not run.active)
+
+
+def take_over(run: Run) -> bool:
+    """What every driver does first: a new run gets a worker on the whole problem. True if earlier runs failed."""
     state = run.ledger.state
     restarted = state.ended and state.workers > 0
     with run.journal.transaction():
@@ -32,13 +43,16 @@ async def drive(run: Run) -> None:
             # After a run that ended unsolved, the very same prompt would only buy the same failure.
             failures = "".join(f"\n- {line}" for line in state.failures[-4:])
             run.start_worker(WHOLE_PROBLEM + f"\n\nEarlier workers ({state.workers}) did not.{failures}" * restarted)
-        orchestrator = _Orchestrator(run)
-        if restarted and not orchestrator.conversation.asked:
-            orchestrator.conversation.add(user(orchestrator.describe("orchestrator_restart")))
         state.ended = False
         run.ledger.save()
-    talking = run.spawn(orchestrator.talk())
-    await run.until(lambda: talking.done() and not run.active)
+    return restarted
+
+
+def describe(run: Run, name: str, **values: object) -> str:
+    """One of the orchestrator's prompts, filled in with where the run stands."""
+    running = [f"{worker.id}: {shorten(worker.instruction, 120)}" for worker in run.active.values()]
+    state = {"failures": run.ledger.state.failures, "capacity": run.capacity, "running": running}
+    return render(prover_prompts(), name, briefing=brief(run.cast().shelf), **state, **values)
 
 
 class _Orchestrator:
@@ -49,17 +63,11 @@ class _Orchestrator:
         self.conversation = Conversation(run.gateway, f"orchestrator-{run.ledger.state.generation}", self._opening)
 
     def _opening(self) -> list[Message]:
-        task = self.describe("orchestrator_task", problem=self.run.problem, hint=self.run.hint)
+        task = describe(self.run, "orchestrator_task", problem=self.run.problem, hint=self.run.hint)
         return [system(render(self.prompts, "orchestrator")), user(task)]
 
-    def describe(self, name: str, **values: object) -> str:
-        run = self.run
-        running = [f"{worker.id}: {shorten(worker.instruction, 120)}" for worker in run.active.values()]
-        state = {"failures": run.ledger.state.failures, "capacity": run.capacity, "running": running}
-        return render(self.prompts, name, briefing=brief(run.cast().shelf), **state, **values)
-
     def _summary(self) -> str:
-        return self.describe("orchestrator_summary", hint=shorten(self.run.hint, 4000))
+        return describe(self.run, "orchestrator_summary", hint=shorten(self.run.hint, 4000))
 
     async def talk(self) -> None:
         run, state = self.run, self.run.ledger.state

@@ -1,7 +1,7 @@
 """Opening and closing a run: the checks before it, and what it leaves behind. `solve` is the usual way in."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -55,6 +55,8 @@ class Options:
     """Gives passages of the user's notes for a worker's task."""
     on_open: Callable[[Run], None] | None = None
     """Called when models are about to be used, before the first worker starts."""
+    driver: Callable[[Run], Awaitable[None]] = drive
+    """What `solve` hands the open run to. The run closes when it returns."""
 
 
 @asynccontextmanager
@@ -207,5 +209,5 @@ def interrupted(path: Path) -> SolveResult:
 async def solve(workspace: Workspace, options: Options) -> SolveResult:
     """Work on a problem until it is settled or something stops the run."""
     async with open_run(workspace, options) as run:
-        await drive(run)
+        await options.driver(run)
     return result_of(run)
