@@ -197,6 +197,11 @@ def test_the_title_may_be_the_whole_statement(text, path, shown):
     assert one(text, path)["prompts"]["state"].partition("\n\n")[2] == shown
 
 
+def test_an_id_ignores_how_a_statement_was_saved():
+    spellings = ("Every étale map is open.", "Every e\u0301tale  map\nis open.")
+    assert len({one(f"**Lemma.** {text}")["content"] for text in spellings}) == 1
+
+
 def test_proofs_go_to_their_own_statements():
     first, second, third = read(
         f"**Theorem 1.** {CLAIM}\n\n**Lemma 2.** Every injection of a finite set is onto.\n\n"

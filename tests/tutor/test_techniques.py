@@ -45,7 +45,7 @@ def test_ranking_with_reasons_and_a_fallback(vault):
     assert (first.moves, first.if_it_fails) == (["show it increases", "find an upper bound"], "Contraction")
     assert "oscillate" in first.cautions[0]
     assert titles(choose_techniques(vault, PROBLEM, failed=["monotone"])) == ["Contraction"]
-    assert markdown(choose_techniques(vault, "Prove that every field is a domain.")).startswith("None of the 5")
+    assert markdown(choose_techniques(vault, "Prove that every field is a domain.")).startswith("No strategy card fits")
 
 
 @pytest.mark.parametrize(

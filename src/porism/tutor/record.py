@@ -121,7 +121,8 @@ def _judge(learner: Learner, place: int, mistaken: bool) -> tuple[str, float, st
         stability = (track.card and track.card.stability) or 0.0
         scores.append(track.recall(learner.now) * stability / (stability + _HALF))
     mastery = sum(scores) / len(scores) if scores else 0.0
-    if failed := [_FACETS[facet] for facet, track in studied.items() if track.failed]:
+    last_failed = {facet: track.reviews[-1] for facet, track in studied.items() if track.failed}
+    if failed := ["an exercise" if e.fields.get("lesson") else _FACETS[facet] for facet, e in last_failed.items()]:
         return "weak", min(mastery, _WEAK_CEILING) / len(failed), f"you last failed at {' and '.join(failed)}"
     if mistaken:
         return "weak", min(mastery, _WEAK_CEILING), "a misconception is still open"

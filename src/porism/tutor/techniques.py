@@ -198,7 +198,7 @@ def markdown(found: Techniques) -> str:
     if not found.cards:
         folder = layout.LAYERS["strategy"].folder
         return f"This vault has no strategy cards yet. `porism chat` writes them, in {folder}/."
-    lines = [] if found.techniques else [f"None of the {found.cards} strategy cards fits this problem."]
+    lines = [] if found.techniques else [f"No strategy card fits this problem ({found.cards} looked at)."]
     for number, technique in enumerate(found.techniques, 1):
         lines.append(f"{number}. {technique.title} ({technique.path})")
         lines += [f"   - {reason}" for reason in (*technique.why, *technique.cautions)]

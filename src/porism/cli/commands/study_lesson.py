@@ -64,7 +64,7 @@ def lesson(
         raise BadInput("Several steps were given. Give one of --answer, --file, --skip, --hint and --solution.")
     teacher = Teacher(open_study(vault), model=model, max_cost=max_cost, max_requests=max_requests, tell=say)
     chosen = course(tag, folder, note, prerequisites) if tag or folder or note else None
-    current = _find(teacher, name, chosen, may_start=not (hint or solution))
+    current = _find(teacher, name, chosen, may_start=skip or not acts)
     if hint or solution:
         current = teacher.hint(current.id) if hint else teacher.solution(current.id)
     elif skip:

@@ -116,4 +116,4 @@ def outcome(
     if as_json:
         print_json(asdict(tally))
     else:
-        show(f"{tally.title}: used {tally.uses} times, success rate {tally.success_rate:.0%}.")
+        show(f"{tally.title}: uses {tally.uses}, success rate {tally.success_rate:.0%}.")

@@ -1,6 +1,7 @@
 """Which way a link points: to something a statement needs, or to something that builds on it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
@@ -27,6 +28,8 @@ class Pointer(NamedTuple):
     """Negative if the target builds on the statement. 0 if the link says nothing about order."""
 
 
+# A line with more links than this is a table of contents.
+_MOST_LINKS = 25
 _NEEDS = (
     r"prereq\w*|pre-requisites?|requires?|depend(?:s|enc\w+)(?: on)?|prove[dn] (?:by|using|from)|uses|builds? on"
     r"|based on|background|recall|parents?|up|prev(?:ious)?|follows from|special case of"
@@ -56,15 +59,14 @@ _ASIDE = re.compile(
 
 
 def pointers(text: str, found: list[Found]) -> Iterator[Pointer]:
-    lines, fields = text.split("\n"), _fields(text, found)
+    fields, starts = _fields(text, found), [item.line for item in found]
+    crowded = {number for number, line in enumerate(text.split("\n"), 1) if line.count("[[") > _MOST_LINKS}
     for link in scan.links(text):
-        place = max((n for n, item in enumerate(found) if item.line <= link.line), default=0)
+        place = max(0, bisect_right(starts, link.line) - 1)
         item = found[place] if found else None
-        before = text[max(text.rfind("\n", 0, link.start) + 1, link.start - 120) : link.start]
+        before = text[max(0, link.start - 120) : link.start].rpartition("\n")[2]
         strength = _strength(item, link, fields.get(link.line, ""), re.split(r"[.。]\s(?=[A-Z])|。", before)[-1])
-        if item and lines[link.line - 1].count("[[") > 25:
-            strength = 0
-        yield Pointer(place, link.target, link.anchor, strength)
+        yield Pointer(place, link.target, link.anchor, 0 if link.line in crowded else strength)
 
 
 def _fields(text: str, found: list[Found]) -> dict[int, str]:

@@ -1,8 +1,10 @@
 """The statements of one note, each with its proof and the title it stands under."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from porism.markup import scan
 from porism.markup.document import END_OF_STATEMENT
@@ -14,6 +16,8 @@ from porism.tutor.items.labels import KINDS, NOT_STATEMENTS, Label, bare, is_cla
 
 LONGEST_STATEMENT = 6_000
 LONGEST_PROOF = 30_000
+MOST_STATEMENTS = 2_000
+_MOST_PROOFS_IN_A_ROW = 20
 
 _PROOF = re.compile(
     r"^[ \t]*(?P<heading>#{1,6}) Proof\b|^\*\*Proof\.\*\*"
@@ -51,7 +55,9 @@ def find_statements(card: Card, text: str) -> list[Found]:
     found = _read(flat)
     if not found and _label_whole_note(flat, card, text):
         found = _read(flat)
+    del found[MOST_STATEMENTS + 1 :]
     _attach_proofs(flat, found)
+    del found[MOST_STATEMENTS:]
     for item in found:
         _take_claim_from_title(item)
     found = [item for item in found if _is_real(item)]
@@ -136,7 +142,7 @@ def _attach_proofs(flat: Flat, found: list[Found]) -> None:
     for item, following in zip(found, [*found[1:], None], strict=False):
         stretch = "\n".join(flat.lines[item.line - 1 : following.line - 1 if following else None])
         outline = prose.outline(stretch)
-        starts = list(_PROOF.finditer(outline))
+        starts = list(islice(_PROOF.finditer(outline), _MOST_PROOFS_IN_A_ROW))
         for start, after in zip(starts, [*starts[1:], None], strict=False):
             line = item.line + stretch.count("\n", 0, start.start())
             said = flat.labels[line].name if line in flat.labels and line != item.line else start["of"] or ""
@@ -166,7 +172,8 @@ def _owner(said: str, nearest: Found, found: list[Found]) -> Found | None:
 def _name_topics(flat: Flat, found: list[Found], card: Card) -> None:
     title = card.text("title") or card.stem
     headings = [h for h in flat.headings if not _SECTION_WORDS.fullmatch(bare(h.title))]
-    above = [next((h.title for h in reversed(headings) if h.line < item.line), "") for item in found]
+    titles, lines = ["", *(h.title for h in headings)], [h.line for h in headings]
+    above = [titles[bisect_left(lines, item.line)] for item in found]
     sharing = Counter((heading, item.label.kind == "definition") for heading, item in zip(above, found, strict=True))
     for item, heading in zip(found, above, strict=True):
         item.heading = bare(heading)

@@ -27,7 +27,7 @@ Progress = Callable[[int, int], None]
 
 LARGEST_NOTE = 5 * MEGABYTE
 # Raise it whenever notes would be read differently.
-_VERSION = 2
+_VERSION = 4
 _SCHEMA = """
 CREATE TABLE notes(path BLOB PRIMARY KEY, stamp TEXT, note TEXT);
 CREATE TABLE texts(path BLOB PRIMARY KEY, texts TEXT);
@@ -35,6 +35,7 @@ CREATE TABLE offered(key TEXT PRIMARY KEY, anchor TEXT);
 """
 # File systems keep time coarsely, so a file this new may change again and keep its stamp.
 _SETTLING_NS = 2_500_000_000
+_COMMIT_EVERY = 500
 _TEMPLATES = re.compile(r"(?i)(?:^|/)[\d_. -]*(?:templates?|templater|模板)/")
 
 
@@ -111,6 +112,7 @@ class StudyIndex:
         stamps = {path: stamp for path, stamp in scan.stamps.items() if _is_studied(path)}
         state = hashlib.sha256(json.dumps(stamps).encode()).hexdigest()
         if state != get_meta(db, "state"):
+            set_meta(db, "state", "")
             settled = self._read_changes(db, stamps)
             if not get_meta(db, "outline"):
                 set_meta(db, "outline", json.dumps(_build(db)))
@@ -141,6 +143,8 @@ class StudyIndex:
             db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", (name, stamps[path] * settled, stored))
             db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?)", (name, json.dumps(texts)))
             all_settled &= settled
+            if done % _COMMIT_EVERY == 0:
+                db.commit()  # An interrupted first run goes on from here.
             if self._progress:
                 self._progress(done, len(stale))
         return all_settled

@@ -32,6 +32,7 @@ _TRAILING = re.compile(
 )
 _BRACKETED = re.compile(r"[(（\[【](.*)[)）\]】]")
 _QUALIFIER = re.compile(r"(?i)informal(?:ly)?|formal|continued|optional|important|sketch|重要|重点|续")
+_LONGEST_TITLE = 2_000
 _EDGES = " \t.:：。．—–-、"
 _NAMING = re.compile(
     r"(?i)\b(?:theorems?|lemma|inequalit(?:y|ies)|test|criterion|laws?|rule|formula|principle|paradox|algorithm|axiom"
@@ -60,6 +61,7 @@ class Label(NamedTuple):
 
 def bare(title: str) -> str:
     """A title without emphasis, HTML or leading ornaments. Formulas stay as they are."""
+    title = title[:_LONGEST_TITLE]
     hidden = mask(title)
     for found in reversed(list(re.finditer(r"\*+|==|(?<![^\W_])_+|_+(?![^\W_])|</?[a-z]+\b[^<>]*>", hidden))):
         title = title[: found.start()] + title[found.end() :]
@@ -68,7 +70,7 @@ def bare(title: str) -> str:
 
 def read_label(title: str, *, in_block: bool = False) -> Label | None:
     """The label that `title` is, if any. A block's title is read more freely than a heading, which may be a topic."""
-    text = bare(title[:2000])
+    text = bare(title)
     if section := _SECTION.match(text):
         text = text[section.end() :]
     if found := _LEADING.fullmatch(text):

@@ -15,7 +15,7 @@ _FURNITURE = re.compile(
     r"|(?<![^\W_])(?<!\\)_(?!_)|(?<![_\\])_(?![^\W_])(?!_)",
     re.M,
 )
-_TYPESET_PUNCTUATION = re.compile(r"(?<!\$)\$\\(?:text[a-z]*|bf|rm|it)\{([.,:;'`]{1,2})\}\$(?!\$)")
+_TYPESET_PUNCTUATION = re.compile(r"(?<!\$)\$\\(?:text[a-z]*|bf|rm|it)\{([.,:;/'`]{1,2})\}\$(?!\$)")
 _TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+|\d+")
 _PLACEHOLDER = re.compile(
     r"(?i)(?:to ?do|tb[acd]|wip|fixme|placeholder|lorem ipsum|stub|coming soon|under construction|work in progress"

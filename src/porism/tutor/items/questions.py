@@ -32,7 +32,9 @@ _EMPHASES = (
         r"|(?:称[^，。,]{0,40}?[为是]|叫做|叫作|称作)\s*(?:一个)?(?:[^，。,]{1,20}的)?[“「]?([\u4e00-\u9fff]{1,10})(?=[”」，。,.（(]|$)"
     ),
 )
-_NOT_TERM = re.compile(r"(?i).*[.:：。]|\(.*\)|not|and|or|all|any|some|every|if|only|then|unique|where|\W*\d*\W*")
+_NOT_TERM = re.compile(
+    r"(?i).*[.:：。]|\(.*\)|(?:of|in|on|to) .*|not|and|or|all|any|some|every|if|only|then|unique|where|\W*\d*\W*"
+)
 _NUMBERED = re.compile(
     r"(?i)(?:lecture|chapter|week|section|notes?|untitled|homework)\b.*|第.{1,4}[章讲节课周].*|[\d\W]+|未命名.*"
 )
@@ -118,6 +120,8 @@ def _defined(own: str, topic: str, terms: list[str], statement: str, *, slug: bo
     if topic and not is_claim(topic) and (not terms or ideas(topic) & ideas(f"{listed} {statement}")):
         further = [term for term in terms[:_MOST_TERMS] if not ideas(term) & ideas(topic)]
         return "; ".join([topic, *further]) if len(further) < len(terms) or not terms else f"{listed} ({topic})"
+    if slug and len(terms) == 1 and " " not in listed and ideas(own) - ideas(listed):
+        return f"{listed} ({own})"  # One word, such as "compatible", needs its setting.
     return listed or (own if slug else "")
 
 

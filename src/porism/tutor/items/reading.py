@@ -1,11 +1,12 @@
 """Reads one note into everything that the study index keeps about it."""
 
-import hashlib
 import re
+import unicodedata
 import zlib
 from itertools import pairwise
 from typing import TypedDict
 
+from porism.base.text import digest
 from porism.markup import scan
 from porism.memory.cards import Card, as_list
 from porism.tutor.items import prose
@@ -13,7 +14,6 @@ from porism.tutor.items.direction import pointers
 from porism.tutor.items.finding import find_statements
 from porism.tutor.items.questions import ask
 
-MOST_STATEMENTS = 2_000
 _SKETCH = 24
 _DEFINES_MACRO = re.compile(r"\\(?:(?:re)?newcommand|DeclareMathOperator|def(?![a-zA-Z]))")
 
@@ -50,11 +50,11 @@ def read_note(path: str, text: str, problem: str = "") -> tuple[Note, list[Texts
     """What orders and identifies a note's statements, and apart from that their texts, which few requests need."""
     text = prose.without_comments(text)
     card = Card.parse(path, text)
-    candidates = [] if "excalidraw-plugin" in card.fields else find_statements(card, text)[:MOST_STATEMENTS]
+    candidates = [] if "excalidraw-plugin" in card.fields else find_statements(card, text)
     asked = [(item, questions) for item in candidates if (questions := ask(item, card.stem)).prompts]
     summaries, texts = [], []
     for item, questions in asked:
-        content = hashlib.sha256("".join(item.text.split()).encode(errors="replace")).hexdigest()[:10]
+        content = digest(unicodedata.normalize("NFC", "".join(item.text.split())))[:10]
         summaries.append(
             Summary(
                 content=content,

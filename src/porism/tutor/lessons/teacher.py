@@ -171,6 +171,7 @@ class Teacher:
         save(self.root, lesson)
         if lesson.stage == "prepare":
             async with self._gateway(lesson) as gateway:
+                self._tell(gateway.describe())
                 if not lesson.understanding:
                     await steps.diagnose(lesson, gateway)
                 await asyncio.to_thread(self._record, lesson)
