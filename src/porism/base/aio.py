@@ -1,8 +1,11 @@
 """Small pieces for asyncio code."""
 
 import asyncio
-from collections.abc import Awaitable, Coroutine, Iterable
+import signal
+import threading
+from collections.abc import Awaitable, Coroutine, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -25,6 +28,19 @@ def run_sync(work: Coroutine[Any, Any, T]) -> T:
                 raise
     finally:
         loop.close()
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Let Ctrl+C end a blocking call. Under `asyncio.run` it would otherwise wait for the next `await`."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 async def cancel_all(tasks: Iterable[asyncio.Future[Any]]) -> None:

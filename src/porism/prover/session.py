@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from porism.base.aio import interruptible
 from porism.base.errors import Exit, PorismError
 from porism.base.text import digest
 from porism.exact.engine import decide_async
@@ -100,7 +101,8 @@ async def _without_a_model(run: Run, options: Options) -> Stop | None:
     existing = existing_solution(run.workspace)
     if existing and not (run.overwrite or existing.is_ours_for(run.ledger.state.problem)):
         edited_by_hand = existing.problem == run.ledger.state.problem and run.graph().winner()
-        run.overwrite = bool(not edited_by_hand and options.consent and options.consent(run.workspace.solution))
+        with interruptible():
+            run.overwrite = bool(not edited_by_hand and options.consent and options.consent(run.workspace.solution))
         if not (edited_by_hand or run.overwrite):
             with changing(run.library):  # Leaving marks a solution of ours as withdrawn.
                 pass
@@ -128,12 +130,15 @@ async def _without_a_model(run: Run, options: Options) -> Stop | None:
 
 
 def _publish(run: Run, graph: Graph, stop: Stop) -> Stop | None:
+    if graph.problem != run.ledger.state.problem:
+        return PROBLEM_CHANGED
     winner = graph.winner()
     if winner is None:
         return None
     existing = existing_solution(run.workspace)
     if existing and existing.problem == graph.problem and not existing.intact and not run.overwrite:
-        return Stop(stop.cause, f"{stop.message} You have edited solution.md, so it was left as it is.")
+        kept = "You have edited solution.md, so it was left as it is; --overwrite writes it afresh."
+        return Stop(stop.cause, f"{stop.message} {kept}")
     write_solution(run.workspace, run.problem, graph, winner, overwrite=run.overwrite)
     return stop
 
@@ -197,12 +202,16 @@ def result_of(run: Run) -> SolveResult:
     )
 
 
-def interrupted(path: Path) -> SolveResult:
+def interrupted(path: Path, run: Run | None = None) -> SolveResult:
+    """The result after Ctrl+C, with what `run` had spent if it got as far as that."""
     return SolveResult(
         workspace=str(path.absolute()),
         message=_INTERRUPTED.message,
         stopped_by="interrupted",
         exit_code=Exit.INTERRUPTED,
+        requests=run.gateway.requests if run else 0,
+        cost_usd=run.gateway.cost_usd if run else 0,
+        spending=run.spent if run else {},
     )
 
 

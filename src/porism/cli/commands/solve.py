@@ -11,6 +11,7 @@ from porism.cli.output import say
 
 if TYPE_CHECKING:
     from porism.prover.result import SolveResult
+    from porism.prover.run import Run
     from porism.prover.session import Options
 
 # AlphaSolve's flags that have no meaning here, and what takes their place.
@@ -63,8 +64,6 @@ def solve(
 
     --max-cost (default 5 USD) is the total for the problem over all runs; the other caps count for one run.
     """
-    from functools import partial
-
     from porism.assistant.solving import vault_if_any
     from porism.cli.dashboard import show_run
     from porism.cli.summaries import report
@@ -75,6 +74,12 @@ def solve(
 
     results: list[SolveResult] = []
     targets = [Path()]
+    runs: dict[int, Run] = {}
+
+    def follow(run: "Run") -> None:
+        runs[len(results)] = run
+        show_run(run, plain=plain)
+
     try:
         targets = _targets([*(paths or []), *([problem] if problem else [])])
         options = Options(
@@ -89,7 +94,7 @@ def solve(
             config=config,
             overwrite=overwrite,
             consent=lambda path: ask_consent(f"{path} exists. Replace it, keeping a backup?"),
-            on_open=partial(show_run, plain=plain),
+            on_open=follow,
         )
         _run(targets, options, hint, None if no_vault else vault_if_any(vault), results)
     except PorismError as error:
@@ -97,7 +102,7 @@ def solve(
     except KeyboardInterrupt:
         from porism.prover.session import interrupted
 
-        results.append(interrupted(targets[min(len(results), len(targets) - 1)]))
+        results.append(interrupted(targets[min(len(results), len(targets) - 1)], runs.get(len(results))))
     overall = combined(results) if len(targets) > 1 else results[0]
     report(overall, results if len(targets) > 1 else (), as_json=as_json)
     raise typer.Exit(overall.exit_code)
