@@ -58,6 +58,8 @@ class Options:
     """Called when models are about to be used, before the first worker starts."""
     driver: Callable[[Run], Awaitable[None]] = drive
     """What `solve` hands the open run to. The run closes when it returns."""
+    gateway: Callable[..., Gateway] = Gateway
+    """Makes the way to the models, from `Gateway`'s arguments."""
 
 
 @asynccontextmanager
@@ -69,7 +71,7 @@ async def open_run(workspace: Workspace, options: Options) -> AsyncIterator[Run]
     async with AsyncExitStack() as stack:
         stack.enter_context(workspace.run_lock())
         journal = stack.enter_context(Journal.open(workspace.journal))
-        gateway = Gateway(journal, model=options.model, limits=options.limits, roles=roles)
+        gateway = options.gateway(journal, model=options.model, limits=options.limits, roles=roles)
         await stack.enter_async_context(gateway)
         executor = options.executor(gateway) if options.executor else lambda s: work(s, gateway, options.author_tools)
         run = Run(Library(workspace), problem, settings, gateway, executor, options.excerpts)
