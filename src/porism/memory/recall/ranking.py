@@ -1,5 +1,6 @@
 """One ranking from words, formulas and meaning, each weighed by the kind of query."""
 
+import math
 import sqlite3
 from dataclasses import dataclass
 
@@ -88,6 +89,6 @@ def rank(db: sqlite3.Connection, corpus: Corpus, query: Query, allowed: Mask, co
 
 
 def _quotation(corpus: Corpus, words: WordEvidence) -> Floats:
-    """Near 1 for the only note, less for each of many, that has the query word for word, as with a name, an id or a copied sentence."""
-    quoted = corpus.best(words.held) ** 8
-    return np.asarray(quoted / np.sqrt(max(1.0, np.count_nonzero(quoted > 0.5))))
+    """Near 1 for the one note that has the query word for word, as with an id or a quotation. Less if many do."""
+    quoted: Floats = corpus.best(words.held) ** 8
+    return quoted / math.sqrt(max(1, int(np.count_nonzero(quoted > 0.5))))
