@@ -1,5 +1,6 @@
 """Errors that a user can act on. Each message names the cause and the cure in a sentence or two."""
 
+import errno
 from enum import IntEnum
 
 
@@ -38,11 +39,13 @@ class StorageError(PorismError):
 
 def describe_os_error(error: OSError) -> str:
     """Say in plain words what the operating system refused."""
-    import errno
-
     where = f" ({error.filename})" if error.filename else ""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return f"The disk is full{where}. Free some space and run the command again; no file was lost."
     if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
         return f"Permission was denied{where}. Use a folder that you may read and write, or close the program using it."
+    if error.errno in (errno.ENOTDIR, errno.EISDIR, errno.EEXIST):
+        return f"A file is where a folder should be, or the other way round{where}. Rename it and try again."
+    if error.errno == errno.ENAMETOOLONG:
+        return f"A file's name is too long{where}. Use a shorter one."
     return f"{error.strerror or error}{where}."

@@ -33,3 +33,5 @@ def is_held(path: Path) -> bool:
             return False
     except Busy:
         return True
+    except OSError:
+        return False  # No run of ours can be going where we cannot write.

@@ -21,6 +21,7 @@ _MARKS = (
 )
 _DOCUMENTS = {b"%PDF-": "a PDF", b"PK\x03\x04": "a Word or zip file", b"{\\rtf": "rich text (RTF)"}
 _CONTROL = bytes([*range(0x07), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
+_UNSTORABLE = re.compile(f"[{_CONTROL.decode()}\x1a\ud800-\udfff]")
 _HAN = re.compile(r"[\u3400-\u9fff]")
 # Shapes that Western prose does not have, but other encodings take on when read as Windows-1252.
 _NOT_WESTERN = re.compile(
@@ -120,6 +121,11 @@ def unix_lines(text: str) -> str:
 def clean(data: bytes, name: str, *, guess: bool = False) -> str:
     """Decoded text with `\\n` line ends, and without the stray marks that editors leave."""
     return unix_lines(decode(data, name, guess=guess).text).replace("\ufeff", "").rstrip("\x1a")
+
+
+def storable(text: str) -> str:
+    """Text from a model or a file name, made such that it reads back from a file exactly as it was written."""
+    return _UNSTORABLE.sub("\ufffd", unix_lines(text.replace("\ufeff", "")))
 
 
 def read_bytes(path: Path, *, limit: int = MEGABYTE) -> bytes:

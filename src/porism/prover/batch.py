@@ -5,14 +5,15 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from porism.base.errors import Exit, PorismError
+from porism.base.errors import BadInput, Exit, PorismError
 from porism.base.settings import load_section
 from porism.llm.budget import BudgetSettings, Limits, Spending, set_max_cost, spending
 from porism.llm.journal import Journal
 from porism.prover.library.evidence import WEAKEST_FIRST
+from porism.prover.library.store import Library
 from porism.prover.result import SolveResult
 from porism.prover.session import Options, solve
-from porism.prover.workspace import Workspace
+from porism.prover.workspace import Workspace, work_folder
 
 
 async def solve_each(
@@ -22,17 +23,17 @@ async def solve_each(
     tell: Callable[[str], None] = lambda _: None,
     solver: Callable[[Workspace, Options], Awaitable[SolveResult]] = solve,
 ) -> AsyncIterator[SolveResult]:
-    """The cost cap is the total for all the problems, across resumes. Each gets an even share of what is left."""
-    found = dict.fromkeys(Workspace.for_problem(path, hint) for path in paths)
-    for workspace in found:
-        workspace.problem()
+    """The cost cap is the total for all the problems, across resumes. The unsolved share what is left evenly."""
+    found = _workspaces(paths, hint)
+    unsolved = [Library(workspace).graph().winner() is None for workspace in found]
     given, started = options.limits, time.monotonic()
     cap = load_section("budget", BudgetSettings).max_cost if given.max_cost is None else given.max_cost
     before = {workspace: _spending(workspace) for workspace in found}
     left, requests = cap - sum(spent.cost_usd for spent in before.values()), 0
     for done, workspace in enumerate(found):
         tell(f"\n{workspace.root.name} ({done + 1} of {len(found)})")
-        share, own_cap = before[workspace].cost_usd + max(left, 0) / (len(found) - done), before[workspace].max_cost
+        share = before[workspace].cost_usd + max(left, 0) / (1 + sum(unsolved[done + 1 :]))
+        own_cap = before[workspace].max_cost
         limits = Limits(
             # Only the user raises a problem's own cap.
             min(share, own_cap) if given.max_cost is None else share,
@@ -52,6 +53,21 @@ async def solve_each(
         yield result
         if result.exit_code == Exit.PROVIDER_FAILURE:
             return
+
+
+def _workspaces(paths: Sequence[Path], hint: Path | None) -> list[Workspace]:
+    """One for each problem, however often or in whichever way it is named."""
+    given: dict[Path, Path] = {}
+    for path in (path.expanduser().absolute() for path in paths):
+        first = given.setdefault(work_folder(path).resolve(), path)
+        if first.is_file() and path.is_file() and not first.samefile(path):
+            raise BadInput(f"{first.name} and {path.name} would share the folder {work_folder(path)}. Rename one.")
+        if path.is_file():
+            given[work_folder(path).resolve()] = path
+    found = [Workspace.for_problem(path, hint) for path in given.values()]
+    for workspace in found:
+        workspace.problem()
+    return found
 
 
 def _spending(workspace: Workspace) -> Spending:

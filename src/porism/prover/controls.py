@@ -1,9 +1,12 @@
 """The `alphasolve_*` tools, through which a model drives a run."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import PurePosixPath
 
 from pydantic import BaseModel, Field
 
+from porism.base.errors import BadInput, describe_os_error
 from porism.base.paths import confined
 from porism.llm.tools import Tool, ToolContext, make_tool
 from porism.prover.library.store import checked_name
@@ -86,6 +89,15 @@ def control_tools(run: Run, *, wait_seconds: float | None = None) -> tuple[Tool,
     )
 
 
+@contextmanager
+def _refusals_told() -> Iterator[None]:
+    """A name that the disk refuses is the model's mistake. Raised, it would stop every resume at the same call."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(describe_os_error(error)) from error
+
+
 def library_tools(run: Run) -> tuple[Tool, ...]:
     """Tools that arrange the library. None can change what a proposition says."""
 
@@ -93,14 +105,17 @@ def library_tools(run: Run) -> tuple[Tool, ...]:
         path = PurePosixPath(*(part.replace("\\", "/") for part in parts))
         return str(path.relative_to(VERIFIED) if path.parts[:1] == (VERIFIED,) else path)
 
+    @_refusals_told()
     def mkdir(arguments: MkdirArguments, _: ToolContext) -> str:
         confined(run.library.folder, checked_name(inside(arguments.path))).mkdir(parents=True, exist_ok=True)
         return "Made."
 
+    @_refusals_told()
     def rename(arguments: RenameArguments, _: ToolContext) -> object:
         old, new = (inside(arguments.directory, name) for name in (arguments.old_name, arguments.new_name))
         return move(run.library, old, new)
 
+    @_refusals_told()
     def move_to(arguments: MoveArguments, _: ToolContext) -> object:
         old = inside(arguments.path)
         return move(run.library, old, inside(arguments.destination_dir, PurePosixPath(old).name))

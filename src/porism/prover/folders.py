@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from porism.base.errors import BadInput
+from porism.base.text import storable
 
 T = TypeVar("T")
 
@@ -24,10 +25,11 @@ def walk(root: Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]
     for entry in entries:
         if entry.name.startswith("."):
             continue
+        name = prefix + storable(entry.name)
         if entry.is_dir(follow_symlinks=False):
-            yield from walk(Path(entry.path), f"{prefix}{entry.name}/")
+            yield from walk(Path(entry.path), f"{name}/")
         else:
-            yield prefix + entry.name, entry
+            yield name, entry
 
 
 class FolderReader(Generic[T]):
@@ -57,6 +59,8 @@ class FolderReader(Generic[T]):
 
     def _load(self, name: str, entry: os.DirEntry[str]) -> T | BadInput:
         path = Path(entry.path)
+        if not path.as_posix().endswith(name):
+            return BadInput(f"The name {name} has characters that cannot be read. Rename the file.")
         if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(self._root.resolve()):
             return BadInput(f"{name} is a link that leads outside {self._root.name}. Copy the file in instead.")
         try:

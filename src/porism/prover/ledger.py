@@ -5,12 +5,18 @@ import secrets
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from porism.base.text import shorten
 from porism.llm.journal import Journal
 from porism.prover.library.evidence import now
 from porism.prover.snapshot import Snapshot
+from porism.prover.worker import Outcome
 
 WORKERS, UNFINISHED, MAIL, DIGESTS, STATE = "worker", "unfinished", "mail", "digest", "run"
 _REMEMBERED_FAILURES = 8
+_CHANGE_ROUTE = (
+    "The last {} workers proved nothing new. Change route: get a research review, then try smaller targets or another "
+    "method. As many failures again will end the run."
+)
 
 
 class Wire(BaseModel):
@@ -68,6 +74,8 @@ class State(BaseModel):
     failures: list[str] = []
     ended: bool = True
     """False while a run is going, and after one that a crash, a cap or an outage cut short."""
+    inherited: bool = False
+    """True from a change of problem until the user has been told which of their own propositions carry over."""
     seen: dict[str, list[str]] = {}
     """What the driver has been told about the user's files."""
 
@@ -84,7 +92,7 @@ class Ledger:
                 for kind in (MAIL, DIGESTS):
                     for key, _ in journal.items(kind):
                         journal.delete(kind, key)
-                self.state = State(problem=problem, sequence=self.state.sequence)
+                self.state = State(problem=problem, sequence=self.state.sequence, inherited=True)
                 self.save()
 
     def save(self) -> None:
@@ -127,8 +135,27 @@ class Ledger:
             self.journal.delete(UNFINISHED, worker.id)
             self.journal.emit("worker_finished", f"worker-{worker.id}", **completion.model_dump())
 
-    def remember_failure(self, line: str) -> None:
-        self.state.failures = [*self.state.failures, line][-_REMEMBERED_FAILURES:]
+    def finish(
+        self, worker: WorkerRecord, completion: Completion, outcome: Outcome, *, patience: int, curated: bool
+    ) -> None:
+        """Close a worker that ran to its end, count it, and tell the driver and the curator, all or nothing."""
+        state = self.state
+        with self.journal.transaction():
+            state.since_review += 1
+            state.fruitless = 0 if completion.produced_verified_proposition else state.fruitless + 1
+            if not completion.name:
+                why = " ".join((completion.reason or "").split())
+                line = f"{shorten(worker.instruction, 150)} → {shorten(why, 250)}"
+                state.failures = [*state.failures, line][-_REMEMBERED_FAILURES:]
+                worker.promise = outcome.promise if outcome.statement else None
+            worker.drew_on = outcome.drew_on
+            self.close(worker, completion)
+            self.post(completion)
+            if curated:
+                task = {"worker": worker.id, "digest": outcome.digest(worker.instruction, completion.status)}
+                self.journal.put(DIGESTS, f"{state.sequence:012}", task)
+            if state.fruitless == patience:
+                self.post(notice=_CHANGE_ROUTE.format(state.fruitless))
 
     def post(self, completion: Completion | None = None, notice: str | None = None) -> None:
         with self.journal.transaction():

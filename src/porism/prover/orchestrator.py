@@ -4,6 +4,7 @@ import json
 
 from porism.base.text import shorten
 from porism.llm.agent import Role
+from porism.llm.errors import ProviderFailure
 from porism.llm.messages import Message, system, user
 from porism.llm.prompts import render
 from porism.prover.briefing import brief
@@ -89,6 +90,12 @@ class _Orchestrator:
                 taken = await self.conversation.ask(self.role)
             except RunEnded:
                 return
+            except ProviderFailure as failure:
+                if failure.kind == "rejected":  # Or else every later run would send the very same request.
+                    with run.journal.transaction():
+                        self.conversation.abandon()
+                        self.conversation.add(user(self._summary()))
+                raise
             self.conversation.take(taken)
             if taken.reply.finish == "overflow":
                 self.conversation.keep_within(0, self._summary)

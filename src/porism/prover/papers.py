@@ -9,7 +9,7 @@ from pathlib import Path
 from porism.base.errors import BadInput
 from porism.base.files import write_if_unchanged
 from porism.base.settings import suggest
-from porism.base.text import read_text
+from porism.base.text import read_text, storable
 from porism.markup.document import Document
 from porism.markup.pdf import read_pdf
 from porism.markup.statements import Theorem, theorems
@@ -44,7 +44,9 @@ def add_paper(workspace: Workspace, path: Path, picks: Sequence[str] = ()) -> Ad
     picked = [_pick(found, pick, path) for pick in picks]
     library, propositions = Library(workspace), {}
     with changing(library):
-        reference = _save(workspace.references, path, document.markdown).relative_to(workspace.root).as_posix()
+        reference = (
+            _save(workspace.references, path, storable(document.markdown)).relative_to(workspace.root).as_posix()
+        )
         for theorem in picked:
             propositions[_assume(library, theorem, reference)] = theorem.statement
     return Added(reference, document.warnings, found, propositions)
@@ -84,7 +86,7 @@ def _save(folder: Path, source: Path, text: str) -> Path:
     stem = re.sub(r"[^\w.-]+", "-", source.stem.removesuffix(".md")).strip(".-")[:60]
     stem = "paper" if stem.lower() in ("", "index") else stem
     names = (folder / (f"{stem}-{number}.md" if number else f"{stem}.md") for number in count())
-    path = next(p for p in names if not p.exists() or p.read_bytes() == text.encode(errors="replace"))
+    path = next(p for p in names if not p.exists() or p.read_bytes() == text.encode())
     if not path.exists():
         write_if_unchanged(path, None, text)
     return path
@@ -94,8 +96,10 @@ def _assume(library: Library, theorem: Theorem, reference: str) -> str:
     # The paper's own cross-references are not citations of our library.
     statement = re.sub(r"\\ref\s*\{([^{}]*)\}", r"(\1)", theorem.statement)
     source = f"{theorem.label}{f' ({theorem.title})' * bool(theorem.title)}, {reference}, line {theorem.line}"
-    text = f"#### Assumed from {' '.join(source.split())}\n\n## Statement\n\n{statement}\n"
+    text = storable(f"#### Assumed from {' '.join(source.split())}\n\n## Statement\n\n{statement}\n")
     graph, evidence = library.graph(), Evidence(kind="user", id=identity(text), source=source)
     if known := next((p for p in graph.ordered if p.text.id == evidence.id), None):
+        if not known.trusted:
+            raise BadInput(f"{theorem.label} is in the library as {known.name}, but withdrawn: {known.withdrawn}.")
         return known.name
     return library.add(file_stem(f"{Path(reference).stem} {theorem.label}", "assumed-theorem"), text, evidence)

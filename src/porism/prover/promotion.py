@@ -6,12 +6,27 @@ from porism.prover.citations import identity, with_citations
 from porism.prover.ledger import Completion
 from porism.prover.library.evidence import Cited, Evidence
 from porism.prover.library.graph import Graph, Proposition
+from porism.prover.library.indexes import update_indexes
 from porism.prover.library.store import Library
 from porism.prover.panel import stands_alone
 from porism.prover.proposition import file_stem, statement_key
 from porism.prover.snapshot import Snapshot
 from porism.prover.worker import Outcome
 from porism.prover.workspace import Workspace
+
+
+def settle(library: Library, graph: Graph, snapshot: Snapshot, outcome: Outcome) -> tuple[Completion, Graph]:
+    """Put an outcome in the library or among the drafts. Returns how its worker ended, and the library afterwards."""
+    graph = library.tidy(graph)
+    completion = promote(library, graph, snapshot, outcome)
+    if completion.name is None:
+        save_draft(library.workspace, snapshot, outcome)
+        return completion, graph
+    graph = library.graph(graph.problem)
+    update_indexes(library.folder, graph)
+    if (winner := graph.winner()) and winner.name == completion.name:
+        completion.status, completion.solved = "solved", True
+    return completion, graph
 
 
 def promote(library: Library, graph: Graph, snapshot: Snapshot, outcome: Outcome) -> Completion:
@@ -32,6 +47,8 @@ def promote(library: Library, graph: Graph, snapshot: Snapshot, outcome: Outcome
     if digest(snapshot.problem) != graph.problem:
         return ending("stale_problem", "problem.md changed while this worker ran.")
     if mine := next((p for p in graph.ordered if p.record and p.record.source == snapshot.path), None):
+        if not mine.trusted:
+            return ending("rejected", f"It joined the library as {mine.name}, but is withdrawn: {mine.withdrawn}.")
         return ending("verified", outcome.reason, mine.name)
     cited: dict[str, Proposition] = {}
     for relied in outcome.cites:

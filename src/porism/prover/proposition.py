@@ -6,9 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from porism.base.settings import suggest
-from porism.base.text import digest, unix_lines
+from porism.base.text import digest, storable
 from porism.markup.scan import Heading, headings
-from porism.prover.citations import citations
+from porism.prover.citations import citations, lookalikes
 
 MAX_DRAFT_CHARS = 200_000
 
@@ -18,7 +18,8 @@ _PARTS = {
     **dict.fromkeys(("no proof", "未能证明"), "no proof"),
 }
 _WRAPPED = re.compile(r"\A(`{3,})(?:markdown|md)?[ \t]*\n(.*)\n\1\Z", re.DOTALL)
-_ANSWER = re.compile(r"^[*_]*(?:Answer|答案)[*_]*\s*[:：.][*_]*\s*(.+?)(?:\n[ \t]*\n|\Z)", re.DOTALL | re.MULTILINE)
+_ANSWER = re.compile(r"^[*_]*(?:Answer|答案)[*_]*\s*[:：.][*_]*\s*", re.MULTILINE)
+_DISPLAY_OR_ITEM = re.compile(r"\s*(?:\$\$|\\\[|\\begin\{|[-*+] |[(（]?(?:\d+|[a-z]|[ivx]+)(?:[)）]|\. ))")
 _POINTS_AT_PROBLEM = re.compile(
     r"\b(?:the|this|our|original|given) (?:problem|question|exercise)\b|problem\.md"
     r"|题目|题设|题中|原题|本题|题意|问题中",
@@ -44,7 +45,7 @@ def _part(heading: Heading) -> str | None:
 
 
 def read_draft(reply: str) -> Draft:
-    reply = unix_lines(reply).strip()
+    reply = storable(reply).strip()
     if wrapped := _WRAPPED.match(reply):
         reply = wrapped[2].strip()
     if len(reply) > MAX_DRAFT_CHARS:
@@ -90,6 +91,9 @@ def citation_faults(text: str, library: Collection[str]) -> list[str]:
         else:
             cure = suggest(name, library) if library else "The library is empty, so prove the fact here."
         faults.append(f"`\\ref{{{name}}}` names no verified proposition and no `\\label` of this proof. {cure}")
+    # The referees would follow such a reference, but withdrawing its target would not reach this proof.
+    for name in [name for name in lookalikes(text) if name in library][:20]:
+        faults.append(f"`{name}` is in the library. Cite it as `\\ref{{{name}}}`, and give no `\\label` that name.")
     if cited and set(cited) & set(citations(sections(text)[0])):
         faults.append("The Statement must stand alone: write out what it needs instead of citing it.")
     return faults
@@ -114,9 +118,17 @@ def statement_key(statement: str) -> str:
 
 
 def answer_of(statement: str) -> str:
-    """The paragraph marked as the answer, or else the whole statement."""
+    """The paragraph marked as the answer, with the formulas and lists that continue it; or else the whole statement."""
     marked = _ANSWER.search(statement)
-    return marked[1].strip() if marked else statement
+    if marked is None:
+        return statement
+    first, *rest = re.split(r"\n[ \t]*\n", statement[marked.end() :])
+    kept = [first]
+    for paragraph in rest:
+        if not (_DISPLAY_OR_ITEM.match(paragraph) or kept[-1].rstrip().endswith((":", "：", ",", "，"))):
+            break
+        kept.append(paragraph)
+    return "\n\n".join(kept).strip() or statement
 
 
 def points_at_problem(text: str) -> bool:

@@ -56,8 +56,11 @@ async def referee(
             with changing(library) as graph:
                 named = {library.find(graph, name).name for name in names}
             session = _Session(library, problem, settings, gateway)
+            journal.take_commands()  # They were meant for an earlier run.
             # Those that it cites come before each one, and restoring them may be all that it needs.
             for name in [p.name for p in graph.ordered if p.name in named or not named]:
+                if stopped := _interruption(journal, graph, problem):
+                    break
                 proposition = graph.by_name.get(name)
                 if proposition is None or not _needs_referees(proposition, named=bool(named)):
                     results += [Refereed(name=name, result="skipped", reason="it needs no referees")] * bool(named)
@@ -72,8 +75,17 @@ async def referee(
                 except BudgetSpent as error:
                     stopped = str(error)
                     break
-                graph = library.graph()
+                with workspace.library_lock():
+                    graph = library.tidy(library.graph())
     return RefereeReport(propositions=results, requests=gateway.requests, cost_usd=gateway.cost_usd, stopped=stopped)
+
+
+def _interruption(journal: Journal, graph: Graph, problem: str) -> str | None:
+    if graph.problem != digest(problem):
+        return "problem.md changed, so the refereeing stopped. Run it again for the new problem."
+    if any(command.get("do") == "stop" for command in journal.take_commands()):
+        return "The refereeing was stopped. Run the same command to go on."
+    return None
 
 
 def _needs_referees(proposition: Proposition, *, named: bool) -> bool:

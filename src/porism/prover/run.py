@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from porism.base.aio import cancel_all
-from porism.base.text import digest, shorten
+from porism.base.text import digest, storable
 from porism.llm.errors import BudgetSpent, ProviderFailure
 from porism.llm.gateway import Gateway
-from porism.prover.ledger import DIGESTS, MAIL, Completion, Ledger, Wire, WorkerRecord
+from porism.prover.ledger import MAIL, Completion, Ledger, Wire, WorkerRecord
 from porism.prover.library.graph import Graph
-from porism.prover.library.indexes import update_indexes
 from porism.prover.library.store import Library
-from porism.prover.promotion import promote, save_draft
+from porism.prover.promotion import save_draft, settle
 from porism.prover.roles import Cast
 from porism.prover.settings import SolveSettings, checked_capacity
 from porism.prover.snapshot import Camera, Shelf, Snapshot
@@ -130,6 +129,7 @@ class Run:
 
     def start_worker(self, instruction: str, call_id: str | None = None) -> Admission:
         """Start a worker now, or say why not: there is no queue. The same `call_id` never starts a second one."""
+        instruction = storable(instruction)
         worker_id = self.journal.get("admission", call_id) if call_id else None
         reason = None if worker_id else self._refusal(instruction)
         if not (worker_id or reason):
@@ -197,7 +197,7 @@ class Run:
 
     def notify(self, notice: str) -> None:
         """Tell the driver something that did not come from a worker."""
-        self.ledger.post(notice=notice)
+        self.ledger.post(notice=storable(notice))
         self.wake()
 
     def configure(self, capacity: int) -> dict[str, object]:
@@ -284,50 +284,23 @@ class Run:
 
     def _complete(self, worker: WorkerRecord, snapshot: Snapshot, outcome: Outcome) -> None:
         with self.workspace.library_lock():
-            graph = self.library.tidy(self.library.graph())
-            completion = promote(self.library, graph, snapshot, outcome)
-            if completion.name:
-                graph = self.library.graph(graph.problem)
-                update_indexes(self.library.folder, graph)
-            else:
+            graph = self.library.graph(digest(self.workspace.problem()))
+            if graph.problem != self.ledger.state.problem:
+                # The worker stays unfinished: if the edit is undone, its paid replies still count.
                 save_draft(self.workspace, snapshot, outcome)
-                worker.promise = outcome.promise if outcome.statement else None
-            winner = graph.winner() if graph.problem == self.ledger.state.problem else None
-            if winner and winner.name == completion.name:
-                completion.status, completion.solved = "solved", True
-            self._report(worker, completion, outcome)
-            if winner:
+                self.stop(PROBLEM_CHANGED)
+                return
+            completion, graph = settle(self.library, graph, snapshot, outcome)
+            self.ledger.finish(worker, completion, outcome, patience=self._patience, curated=self.settings.curator)
+            del self.active[worker.id]
+            if winner := graph.winner():
                 write_solution(self.workspace, self.problem, graph, winner, overwrite=self.overwrite)
                 self.stop(Stop("solved", "The problem is settled."))
-        if graph.problem != self.ledger.state.problem:
-            self.stop(PROBLEM_CHANGED)
-
-    def _report(self, worker: WorkerRecord, completion: Completion, outcome: Outcome) -> None:
-        state = self.ledger.state
-        with self.journal.transaction():
-            state.since_review += 1
-            state.fruitless = 0 if completion.produced_verified_proposition else state.fruitless + 1
-            if not completion.name:
-                why = " ".join((completion.reason or "").split())
-                self.ledger.remember_failure(f"{shorten(worker.instruction, 150)} → {shorten(why, 250)}")
-            worker.drew_on = outcome.drew_on
-            self.ledger.close(worker, completion)
-            self.ledger.post(completion)
-            if self.settings.curator:
-                task = {"worker": worker.id, "digest": outcome.digest(worker.instruction, completion.status)}
-                self.journal.put(DIGESTS, f"{state.sequence:012}", task)
-            if state.fruitless == self._patience:
-                self.ledger.post(notice=_CHANGE_ROUTE.format(state.fruitless))
-        del self.active[worker.id]
         if self.stalled and not self.active:
-            self.wind_down(Stop("stalled", _STALLED.format(state.fruitless)))
+            self.wind_down(Stop("stalled", _STALLED.format(self.ledger.state.fruitless)))
 
 
 PROBLEM_CHANGED = Stop("problem_changed", "problem.md changed, so the run stopped. Run it again for the new problem.")
-_CHANGE_ROUTE = (
-    "The last {} workers proved nothing new. Change route: get a research review, then try smaller targets or another "
-    "method. As many failures again will end the run."
-)
 _STALLED = (
     "The run stopped because it was making no progress: the last {} workers proved nothing new, even after a change "
     "of route. A hint in hint.md or a lemma of your own may help."

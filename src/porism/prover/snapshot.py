@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel, ConfigDict
 
-from porism.base.text import MEGABYTE, digest, read_text, shorten
+from porism.base.text import MEGABYTE, digest, read_text, shorten, storable
 from porism.llm.journal import Journal
 from porism.llm.prompts import load_prompts
 from porism.prover.folders import FolderReader
@@ -141,7 +141,7 @@ class Camera:
     def take(self, graph: Graph, problem: str, hint: str = "", **job: Any) -> Snapshot:
         with self._journal.transaction():
             notes = self._notes.scan() if self._notes else {}
-            self.unreadable = [str(error) for error in notes.values() if not isinstance(error, str)]
+            self.unreadable = [storable(str(error)) for error in notes.values() if not isinstance(error, str)]
             return Snapshot(
                 problem=problem,
                 hint=hint,

@@ -8,6 +8,7 @@ from pathlib import Path
 from porism.base.errors import BadInput, Conflict
 from porism.base.files import unused_path, write_atomic, write_if_unchanged
 from porism.base.text import MEGABYTE, clean, digest, is_chinese, read_bytes
+from porism.prover.citations import without_citations
 from porism.prover.library.graph import Graph, Proposition
 from porism.prover.proposition import answer_of
 from porism.prover.workspace import Workspace
@@ -65,6 +66,8 @@ class Existing:
     problem: str = ""
     """The digest of the problem that we wrote it for; empty if we did not write it."""
     intact: bool = False
+    sealed: str = ""
+    """The digest of the text as we wrote it."""
 
     def is_ours_for(self, problem: str) -> bool:
         return self.intact and self.problem == problem
@@ -81,7 +84,7 @@ def existing_solution(workspace: Workspace) -> Existing | None:
     seal = _SEAL.match(text, max(text.rfind("<!-- porism:solution:"), 0))
     if seal is None:
         return Existing(data, text)
-    return Existing(data, text, seal[1], digest(text[: seal.start()] + text[seal.end() :]) == seal[2])
+    return Existing(data, text, seal[1], digest(text[: seal.start()] + text[seal.end() :]) == seal[2], seal[2])
 
 
 def consent_needed(workspace: Workspace) -> Conflict:
@@ -103,6 +106,15 @@ def _backup_path(workspace: Workspace) -> Path:
     return unused_path(workspace.backups / f"solution-{datetime.now():%Y%m%d-%H%M%S}.md")
 
 
+def _shows(edited: Existing, problem: str, graph: Graph, winner: Proposition) -> bool:
+    """Whether a solution that the user has edited was made from the proofs that are trusted now."""
+    if assemble(problem, graph, winner).endswith(f"text={edited.sealed} -->\n"):
+        return True
+    # Or else a proposition was renamed since.
+    text = without_citations(edited.text)
+    return all(without_citations(p.text.content).strip() in text for p in graph.chain(winner.name))
+
+
 def sync_solution(workspace: Workspace, graph: Graph) -> None:
     """Make a solution that we wrote agree with the library: add or lift the banner, and follow renames."""
     old, winner = existing_solution(workspace), graph.winner()
@@ -112,8 +124,7 @@ def sync_solution(workspace: Workspace, graph: Graph) -> None:
         write_solution(workspace, workspace.problem(), graph, winner, overwrite=False)
         return
     text = old.text
-    # One that the user has edited stays as it is while the library still proves what it states.
-    if not (winner and old.problem == graph.problem and winner.text.statement in text):
+    if not (winner and old.problem == graph.problem and _shows(old, workspace.problem(), graph, winner)):
         words = _CHINESE if is_chinese(text) else _ENGLISH
         text = f"<!-- porism:withdrawn -->\n> {words['withdrawn']}\n<!-- /porism:withdrawn -->\n\n{text}"
     if text != clean(old.data, "solution.md"):

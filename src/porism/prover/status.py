@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from porism.base.errors import BadInput, StorageError
+from porism.base.errors import BadInput, Conflict, StorageError, describe_os_error
 from porism.llm.budget import spending
 from porism.llm.journal import Journal
 from porism.prover.ledger import DIGESTS, UNFINISHED, WORKERS
@@ -49,9 +49,10 @@ def read_status(workspace: Workspace, *, mark_solution: bool = False) -> Workspa
             with workspace.library_lock():
                 graph = library.graph()
                 sync_solution(workspace, graph)
-        except (StorageError, PermissionError) as error:
+        except (StorageError, Conflict, OSError) as error:
             graph = library.graph()
-            warnings.append(f"solution.md could not be brought up to date: {error}")
+            reason = describe_os_error(error) if isinstance(error, OSError) else error
+            warnings.append(f"solution.md could not be brought up to date. {reason}")
     else:
         graph = library.graph()
     status = _from_files(workspace, graph)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from porism.base.errors import BadInput
+from porism.base.text import storable
 from porism.llm.journal import Journal
 from porism.prover.library.evidence import Revocation
 from porism.prover.library.graph import Graph
@@ -31,7 +32,7 @@ def revoke(workspace: Workspace, name: str, reason: str = "") -> list[str]:
     with changing(library) as graph:
         proposition = library.find(graph, name)
         if proposition.edited or not proposition.revoked:
-            library.revoke(proposition, Revocation(reason=reason))
+            library.revoke(proposition, Revocation(reason=storable(reason)))
         return graph.dependants(proposition.name)
 
 

@@ -8,12 +8,17 @@ from contextlib import suppress
 from porism.base.errors import BadInput
 from porism.base.text import digest, shorten
 from porism.prover.folders import walk
+from porism.prover.library.graph import Graph
 from porism.prover.run import PROBLEM_CHANGED, Run, Stop
 
 _INTERVAL = 0.2
 # Looking through a big library takes a while, so it is done less often: it gets this share of the time at most.
 _LIBRARY_SHARE = 0.02
 _OUT_OF_TIME = Stop("max_time", "The time limit (--max-time) was reached. Run the same command to go on.")
+_STILL_ASSUMED = (
+    "problem.md has changed, and these propositions added by hand are still assumed: {}. Any that used the old "
+    "problem's definitions should be revoked."
+)
 
 
 async def watch(run: Run) -> None:
@@ -54,6 +59,11 @@ def notice_files(run: Run) -> None:
         if added := _new(run, "references", references):
             run.ledger.state.fruitless = 0
             run.notify(f"New in knowledge/references/: {_some(added)}.")
+        if run.ledger.state.inherited:
+            run.ledger.state.inherited = False
+            run.ledger.save()
+            if assumed := _assumed(run.graph()):
+                run.notify(_STILL_ASSUMED.format(_some(assumed)))
         for reason in _new(run, "unreadable", run.camera.unreadable, baseline=False):
             run.notify(f"Workers cannot read one of the notes. {reason}")
 
@@ -63,8 +73,12 @@ def _notice_library(run: Run) -> None:
     with run.journal.transaction():
         if withdrawn := _new(run, "withdrawn", (p.name for p in graph.ordered if not p.trusted)):
             run.notify(f"These propositions are withdrawn and cannot be cited: {_some(withdrawn)}.")
-        if added := _new(run, "assumed", (p.name for p in graph.trusted() if p.own_evidence == "user")):
+        if added := _new(run, "assumed", _assumed(graph)):
             run.notify(f"The user added these propositions, which can be cited: {_some(added)}.")
+
+
+def _assumed(graph: Graph) -> list[str]:
+    return [proposition.name for proposition in graph.trusted() if proposition.own_evidence == "user"]
 
 
 def _new(run: Run, topic: str, current: Iterable[str], *, baseline: bool = True) -> list[str]:

@@ -1,12 +1,13 @@
 """The folder that holds one problem, and where everything is in it."""
 
+import os
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from porism.base.errors import BadInput
-from porism.base.files import write_atomic
+from porism.base.files import unused_path, write_atomic
 from porism.base.locks import exclusive, is_held
 from porism.base.text import read_text
 
@@ -25,6 +26,8 @@ class Workspace:
         """The workspace in a folder, or around a `problem.md`."""
         path = Path(path).expanduser().absolute()
         if path.is_file() and _is_named(path, "problem"):
+            if not path.samefile(_find(path.parent, "problem") or path):
+                raise BadInput(f"{path.parent} holds both problem.md and {path.name}. Move one to a folder of its own.")
             path = path.parent
         if not path.is_dir():
             raise BadInput(f"{path} is not a folder. Give the folder that holds problem.md.")
@@ -36,10 +39,14 @@ class Workspace:
         path = Path(path).expanduser().absolute()
         if not path.is_file() or _is_named(path, "problem"):
             return cls.at(path, hint_file)
-        text, copy = _not_blank(path), path.with_name(f"{path.stem}-work") / "problem.md"
-        if not copy.exists() or (read_text(copy).strip() != text and path.stat().st_mtime >= copy.stat().st_mtime):
+        text, workspace = _not_blank(path), cls(work_folder(path), hint_file)
+        copy = workspace.root / "problem.md"
+        # The file that was named is the problem, whatever the dates say: copying and syncing change them.
+        if not copy.exists() or read_text(copy).strip() != text:
+            if copy.exists():
+                write_atomic(unused_path(workspace.backups / "problem.md"), copy.read_bytes())
             write_atomic(copy, text + "\n")
-        return cls(copy.parent, hint_file)
+        return workspace
 
     @cached_property
     def research(self) -> Path:
@@ -107,6 +114,15 @@ class Workspace:
         return read_text(path).strip() if path else ""
 
     def run_lock(self) -> AbstractContextManager[None]:
+        """Held by whoever pays for calls, so it is refused where their results could not be saved."""
+        for folder in (self.state, self.verified, self.unverified, self.backups):
+            if os.path.lexists(folder) and not folder.is_dir():
+                raise BadInput(f"{folder} is not a folder, but Porism needs one of that name. Rename it.")
+        for folder in (self.root, self.verified):
+            if folder.exists() and not os.access(folder, os.W_OK):
+                raise BadInput(f"{folder} is read-only. Allow writing to it, or copy the problem somewhere else.")
+        if self.progress.is_dir():
+            raise BadInput(f"{self.progress} is a folder, but Porism needs a file of that name. Rename it.")
         busy = f"Another Porism run is using {self.root}. Wait for it, or end it with `porism stop`."
         return exclusive(self.state / "run.lock", wait=0.5, busy=busy)
 
@@ -117,6 +133,13 @@ class Workspace:
         """Held for a moment by whoever changes the library or `solution.md`."""
         busy = f"Another Porism command is changing the library in {self.root}. Try again when it has finished."
         return exclusive(self.state / "library.lock", wait=30, busy=busy)
+
+
+def work_folder(path: Path) -> Path:
+    """The workspace that `Workspace.for_problem` gives for an absolute path."""
+    if not path.is_file():
+        return path
+    return path.parent if _is_named(path, "problem") else path.with_name(f"{path.stem}-work")
 
 
 def _is_named(path: Path, stem: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from porism.base.errors import BadInput
 from porism.base.files import unused_path, write_atomic, write_if_unchanged
 from porism.base.paths import confined, relative_path
-from porism.base.text import clean, digest, read_bytes
+from porism.base.text import clean, digest, read_bytes, storable
 from porism.markup import frontmatter
 from porism.markup.scan import links
 from porism.prover.folders import FolderReader, walk
@@ -36,8 +36,8 @@ class Notes:
         parts = relative_path(written).parts
         if parts[:1] != (KNOWLEDGE,) or not written.endswith(".md") or any(p.startswith(".") for p in parts):
             raise BadInput(f"You may change only Markdown files in {KNOWLEDGE}/, named as {KNOWLEDGE}/topic/entry.md.")
-        if max(len(part.encode(errors="replace")) for part in parts) > 200:
-            raise BadInput("That name is too long.")
+        if written != storable(written) or max(len(part.encode()) for part in parts) > 200:
+            raise BadInput("That name is too long, or has characters that no name can have.")
         path = confined(self._folder, "/".join(parts[1:]))
         if path.is_dir() or any(parent.is_file() for parent in path.parents):
             raise BadInput(f"{written} cannot be a file: a folder or another file is in the way.")
@@ -72,7 +72,7 @@ class Notes:
         self._save(path, seen, body.replace(old, new) if old else f"{body.rstrip()}\n\n{new}")
 
     def _save(self, path: Path, seen: bytes | None, content: str) -> None:
-        old, body = clean(seen or b"", path.name, guess=True), frontmatter.split(content)[1].strip()
+        old, body = clean(seen or b"", path.name, guess=True), frontmatter.split(storable(content))[1].strip()
         front, old_body, _ = frontmatter.split(old)
         if body == old_body.strip():
             return

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from porism.base.errors import BadInput, StorageError, describe_os_error
 from porism.base.text import shorten
 from porism.llm.agent import Role
 from porism.llm.errors import BudgetSpent, ModelUnusable, ProviderFailure
@@ -59,14 +60,6 @@ class SplitArguments(BaseModel):
     first_lines: list[int]
 
 
-def _change(name: str, description: str, arguments: type[BaseModel], change: Callable[..., None]) -> Tool:
-    def run(given: BaseModel, _: ToolContext) -> str:
-        change(*given.model_dump().values())
-        return _DONE
-
-    return make_tool(name, description, arguments, run)
-
-
 class Curator:
     def __init__(self, run: Run) -> None:
         self._run, self._journal, self._notes = run, run.journal, Notes(run.workspace)
@@ -92,6 +85,19 @@ class Curator:
     def _pages(self) -> str:
         return f"Pages in {KNOWLEDGE}/: {shorten(', '.join(self._notes.names()), 800) or 'none'}"
 
+    def _change(self, name: str, description: str, arguments: type[BaseModel], change: Callable[..., None]) -> Tool:
+        def run(given: BaseModel, _: ToolContext) -> str:
+            try:
+                change(*given.model_dump().values())
+            except (OSError, StorageError) as error:
+                # Notes that cannot be saved are no reason to stop proving.
+                reason = describe_os_error(error) if isinstance(error, OSError) else str(error)
+                self._run.notify(f"The curator could not save a note. {reason}")
+                raise BadInput(reason) from error
+            return _DONE
+
+        return make_tool(name, description, arguments, run)
+
     def _role(self) -> Role:
         notes, run = self._notes, self._run
 
@@ -103,11 +109,11 @@ class Curator:
         schema = run.cast().helper_tool(*helpers)
         tools = (
             *reading_tools(lambda: run.cast().shelf, (KNOWLEDGE,)),
-            _change("write", "Write a whole page.", WriteArguments, notes.write),
-            _change("edit", "Replace `old` with `new`; without `old`, append.", EditArguments, notes.edit),
-            _change("move", "Move or rename a page.", MoveArguments, notes.move),
-            _change("archive", "Put a page away.", PathArguments, notes.archive),
-            _change("split_reference", "Cut a reference at these lines.", SplitArguments, notes.split_reference),
+            self._change("write", "Write a whole page.", WriteArguments, notes.write),
+            self._change("edit", "Replace `old` with `new`; without `old`, append.", EditArguments, notes.edit),
+            self._change("move", "Move or rename a page.", MoveArguments, notes.move),
+            self._change("archive", "Put a page away.", PathArguments, notes.archive),
+            self._change("split_reference", "Cut a reference at these lines.", SplitArguments, notes.split_reference),
             Tool(schema.name, schema.description, schema.parameters, delegate),
         )
         return Role("curator", tools)

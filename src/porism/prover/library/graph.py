@@ -63,7 +63,11 @@ class Graph:
 
     def __init__(self, found: Iterable[Proposition], records: Mapping[str, Evidence], problem: str) -> None:
         self.problem = problem
-        self._revoked = {record.id for record in records.values() if record.revoked}
+        self._revoked: dict[str, set[str]] = {}
+        """For each revoked text, the sources of the evidence that went with it."""
+        for record in records.values():
+            if record.revoked:
+                self._revoked.setdefault(record.id, set()).add(record.source)
         self.by_name = {proposition.name: proposition for proposition in found}
         self._attach(records)
         self._by_id = {proposition.text.id: proposition.name for proposition in self.by_name.values()}
@@ -112,7 +116,9 @@ class Graph:
         if record and record.revoked:
             what = "it was revoked" if record.revoked.by == "user" else "it failed the referees"
             return f"{what}: {record.revoked.reason}" if record.revoked.reason else what
-        if proposition.own_evidence == "user" and proposition.text.id in self._revoked:
+        # A copy, such as a sync client makes, is trusted only if referees have since passed it on its own.
+        sources = self._revoked.get(proposition.text.id)
+        if sources and (record is None or record.kind == "user" or record.source in sources):
             return "it is a copy of a revoked proposition"
         if not proposition.text.content.strip():
             return "it is blank"
@@ -135,7 +141,11 @@ class Graph:
                 return f"it cites {name}, which is withdrawn"
             if relied is not None and relied[position : position + 1] != [cited.text.id]:
                 return f"it cites {name}, which has changed since"
-        return ""
+        return "it has lost a citation" if relied and len(relied) > len(proposition.cites) else ""
+
+    def missing(self) -> set[str]:
+        """Names that are cited but are not there. Whatever took such a name would be relied on unchecked."""
+        return self._cited_by.keys() - self.by_name.keys()
 
     def trusted(self) -> list[Proposition]:
         return [proposition for proposition in self.ordered if proposition.trusted]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from porism.base.errors import BadInput, Conflict
+from porism.base.errors import PorismError
 from porism.base.files import write_if_unchanged
 from porism.base.text import MEGABYTE, decode, read_bytes
 from porism.prover.folders import walk
@@ -31,13 +31,13 @@ def write_indexes(folder: Path, notes: Mapping[str, str], new: str) -> None:
             lines[parent].add(f"- {child}/")
     emptied = {file.rpartition("/")[0] for file, entry in walk(folder) if entry.name == "index.md"}
     for parent in lines.keys() | emptied:
-        # An index is a convenience: one that is unreadable, or being edited, waits for the next update.
-        with suppress(BadInput, Conflict):
+        # An index is a convenience: one that cannot be read or written, or is being edited, waits for the next update.
+        with suppress(PorismError, OSError):
             _update(folder / parent / "index.md", sorted(lines[parent]), new)
 
 
 def _update(path: Path, lines: list[str], new: str) -> None:
-    if path.is_symlink():
+    if path.is_symlink() or not path.parent.is_dir():
         return
     seen = read_bytes(path, limit=16 * MEGABYTE) if path.exists() else None
     decoded = decode(new.encode() if seen is None else seen, path.name)

@@ -11,7 +11,7 @@ from porism.base.files import unused_path, write_if_unchanged
 from porism.base.paths import confined, relative_path
 from porism.base.settings import suggest
 from porism.base.text import decode, digest, read_bytes, read_text
-from porism.prover.citations import normal_name, with_citations
+from porism.prover.citations import identity, normal_name, with_citations
 from porism.prover.folders import FolderReader, walk
 from porism.prover.library.evidence import (
     SUFFIX,
@@ -28,6 +28,7 @@ from porism.prover.workspace import VERIFIED, Workspace
 
 _NOT_PROPOSITIONS = ("index.md", "readme.md")
 _SEGMENT = re.compile(r"[^\W_][\w.-]{0,139}")
+_NAME_BYTES = 220  # Most file systems allow 255, and the evidence file's ending needs room.
 
 
 # Files written in the last moments are read on every scan, but need not be parsed again.
@@ -46,6 +47,7 @@ class Library:
         self.folder = workspace.verified
         self._reader = FolderReader(self.folder, (".md", SUFFIX), _read)
         self._files: dict[str, str] = {}
+        self._missing: set[str] = set()
 
     def graph(self, problem: str | None = None) -> Graph:
         """The library as it is on disk now. `problem` is a digest; by default that of `problem.md`, if there is one."""
@@ -63,8 +65,12 @@ class Library:
             text = files[file]
             # Unreadable evidence must not turn a revoked proposition into one added by hand.
             error = next((e for e in (text, files.get(name + SUFFIX)) if isinstance(e, BadInput)), "")
+            if len(name.rpartition("/")[2].encode()) > _NAME_BYTES:
+                error = "its file name is too long"
             found.append(Proposition(name, text if isinstance(text, Text) else Text(""), withdrawn=str(error)))
-        return Graph(found, records, problem)
+        graph = Graph(found, records, problem)
+        self._missing = graph.missing()
+        return graph
 
     def path(self, name: str) -> Path:
         return self.folder / self._files.get(name, f"{name}.md")
@@ -97,6 +103,8 @@ class Library:
 
     def _is_free(self, name: str, evidence: Evidence) -> bool:
         if os.path.lexists(self.folder / f"{name}.md") or name.lower() in map(str.lower, self._files):
+            return False
+        if name in self._missing:
             return False
         try:
             path = evidence_path(self.folder, name)
@@ -149,6 +157,7 @@ class Library:
         taken = {file.lower() for file, _ in walk(self.folder)}
         if not is_folder and taken & {f"{new}.md".lower(), f"{new}{SUFFIX}".lower()}:
             raise BadInput(f"The name {new} is taken. Choose another.")
+        _check_citations_survive(graph, renamed)
         confined(self.folder, new).parent.mkdir(parents=True, exist_ok=True)
         if is_folder:
             (self.folder / old).rename(self.folder / new)
@@ -175,9 +184,21 @@ class Library:
             self.record(proposition, evidence.model_copy(update={"cites": cites}))
 
 
+def _check_citations_survive(graph: Graph, renamed: Mapping[str, str]) -> None:
+    if captured := graph.missing().intersection(renamed.values()):
+        raise BadInput(f"{min(captured)} is the name of a missing proposition that is still cited. Choose another.")
+    for citing in (p for p in graph.ordered if renamed.keys() & p.text.cited):
+        if identity(with_citations(citing.text.content, renamed)) != citing.text.id:
+            raise BadInput(f"{citing.name} uses the new name as a \\label. Choose another.")
+
+
+def _is_segment(part: str) -> bool:
+    return bool(_SEGMENT.fullmatch(part)) and len(part.encode()) <= _NAME_BYTES and not part.endswith((".md", SUFFIX))
+
+
 def checked_name(written: str) -> str:
     """A new name for a proposition or folder, which a citation can carry."""
     path: PurePosixPath = relative_path(written.strip().removeprefix(f"{VERIFIED}/").removesuffix(".md"))
-    if not path.parts or not all(map(_SEGMENT.fullmatch, path.parts)) or f"{path.name}.md".lower() in _NOT_PROPOSITIONS:
-        raise BadInput(f"{written!r} cannot be a name. Use letters, digits and hyphens, with / between folders.")
+    if not path.parts or not all(map(_is_segment, path.parts)) or f"{path.name}.md".lower() in _NOT_PROPOSITIONS:
+        raise BadInput(f"{written[:150]!r} cannot be a name. Use a few words and hyphens, with / between folders.")
     return str(path)
