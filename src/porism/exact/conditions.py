@@ -48,11 +48,11 @@ class Condition:
             return say(f"The denominator {bottom} may be zero.", f"分母 {bottom} 可能为零。")
         if self.disputed:
             return say(
-                f"{words(source)} has an agreed meaning only if {words(self.claim)}, which the hypotheses may not ensure.",
+                f"{words(source)} has an agreed meaning only if {words(self.claim)}, which may fail.",
                 f"仅当 {words(self.claim)} 时 {words(source)} 才有公认的含义，而题设未必保证这一点。",
             )
         return say(
-            f"{words(source)} is defined only if {words(self.claim)}, which the hypotheses may not ensure.",
+            f"{words(source)} is defined only if {words(self.claim)}, which may fail.",
             f"仅当 {words(self.claim)} 时 {words(source)} 才有定义，而题设未必保证这一点。",
         )
 
@@ -75,6 +75,8 @@ def _own(term: Term, sequences: Mapping[str, Recurrence], in_sum: bool) -> tuple
         case "log", (x, base):
             positive = [make("gt", x, 0)] + [make("gt", base, 0), make("ne", base, 1)] * (base.op != "euler")
             return _typed("real", x, base), positive
+        case "numerator" | "denominator", args:
+            return _typed("rational", *args), []
         case "tan", (x,):
             return [], [make("ne", make("cos", x), 0)]
         case "mod" | "cong", args:
@@ -154,9 +156,9 @@ class Guard:
                     before = tuple(done if claim.op == "and" else map(negated, done))
                     done.append(self.rewritten(arg, context + before, assumed=assumed))
                 return claim.having(done)
-            case "implies", (condition, conclusion):
-                condition = self.rewritten(condition, context, assumed=True)
-                return claim.having([condition, self.rewritten(conclusion, (*context, condition), assumed=assumed)])
+            case "implies", (premise, conclusion):
+                premise = self.rewritten(premise, context, assumed=True)
+                return claim.having([premise, self.rewritten(conclusion, (*context, premise), assumed=assumed)])
             case "iff", args:
                 return claim.having(self.rewritten(arg, context, assumed=False) for arg in args)
             case "forall" | "exists", (variable, body):

@@ -1,4 +1,4 @@
-"""Gives every variable a domain. Where the text leaves one open, each plausible choice makes a variant of the problem."""
+"""Gives every variable a domain. Where the text leaves one open, each plausible choice makes a variant."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace

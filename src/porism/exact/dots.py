@@ -27,7 +27,7 @@ def series(op: str, written: list[Term]) -> Term:
         if _fits(candidate, head, tail, index)
     ]
     readings = [make(op, index, *candidate) for candidate in found]
-    if not readings or any(_samples(other - readings[0]) != [0, 0] for other in readings[1:]):
+    if not readings or not all(_same(other, readings[0]) for other in readings[1:]):
         raise _unclear()
     return readings[0]
 
@@ -108,7 +108,8 @@ def _generalised(head: list[Term], last: Term, index: Term, lengths: list[Term])
     offset = _plus(first, num(-step))
     distance = _plus(last, -offset)
     length = _folded(distance if step == 1 else distance / step)
-    if not all(isinstance(sample, int) for sample in _samples(length) or [None]):
+    samples = _samples(length)
+    if not samples or not all(isinstance(sample, int) for sample in samples):
         return None
     lengths.append(length)
     return _plus(index if step == 1 else num(step) * index, offset)

@@ -57,7 +57,7 @@ def as_term(number: Number) -> Term:
     pieces = []
     for radicand, coefficient in sorted(surds.terms_of(number), key=lambda pair: (pair[0] < 0, abs(pair[0]))):
         factors = [make("root", abs(radicand), 2)] * (abs(radicand) > 1) + [IMAGINARY] * (radicand < 0)
-        piece = joined("mul", [num(abs(coefficient))] * (abs(coefficient) != 1 or not factors) + factors)
+        piece = joined("mul", [num(max(coefficient, -coefficient))] * (abs(coefficient) != 1 or not factors) + factors)
         pieces.append(-piece if coefficient < 0 else piece)
     return joined("add", pieces) if isinstance(number, Surd) else num(number)
 
@@ -109,6 +109,8 @@ class Evaluator:
             case "min" | "max":
                 better = -1 if op == "min" else 1
                 return self.value(reduce(lambda a, b: b if self.sign(b - a, point) == better else a, args), point)
+            case "numerator" | "denominator" if not isinstance(x := self.value(args[0], point), Surd):
+                return x.numerator if op == "numerator" else x.denominator
             case "log":
                 return self._logarithm(self.value(args[0], point), self.value(args[1], point))
             case "sum" | "prod":

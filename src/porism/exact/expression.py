@@ -254,6 +254,8 @@ class ExpressionReader(Cursor):
             raise self.stuck()
         if len(args) not in _ARITY.get(name, (1,)):
             raise self.stuck()
+        if name in ("sin", "cos", "tan", "cot", "sec", "csc") and args[0].op == "num" and args[0].value > 6:
+            raise ambiguous(f"{name} {args[0].value}", say("Write ° for degrees.", "角度请写 °。"))
         result = _applied(name, args, base)
         return result if exponent is None else result**exponent
 

@@ -1,5 +1,6 @@
 """Gives a verdict only where every reading of the text, and every choice of an unstated domain, gives the same."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,9 +26,9 @@ def judge(problems: list[Problem], seconds: float, on_reading: Callable[[str], N
             decisions.append(_across(choice, deadline))
     except OutOfTime:
         return Decision("unknown", first, reason=out_of_time())
-    if other := next(
-        (d for d in decisions if (d.verdict, d.answer) != (decisions[0].verdict, decisions[0].answer)), None
-    ):
+    # "x = 1" as the only solution and "1" as the only value are one answer.
+    outcomes = [(d.verdict, re.sub(r"^\$\w+ = ", "$", d.answer or "")) for d in decisions]
+    if other := next((d for d, outcome in zip(decisions, outcomes, strict=True) if outcome != outcomes[0]), None):
         reason = say(
             f"It is ambiguous. It can also be read as: {other.reading}", f"命题有歧义，也可读作：{other.reading}"
         )

@@ -149,7 +149,7 @@ def floor(x: Number) -> int:
     precision = 64
     while precision <= MAX_BITS:
         middle = sum(c * Fraction(isqrt(r << 2 * precision), 1 << precision) for r, c in x.terms)
-        error = sum(abs(c) for _, c in x.terms) * Fraction(1, 1 << precision)
+        error = sum(abs(Fraction(c)) for _, c in x.terms) * Fraction(1, 1 << precision)
         if (low := (middle - error) // 1) == (middle + error) // 1:
             return int(low)
         precision *= 4

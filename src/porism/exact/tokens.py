@@ -138,6 +138,12 @@ def _scan(text: str, tex: bool, vocabulary: Collection[str]) -> Iterator[Token]:
 
 def _letters(run: str, before: str, after: str, vocabulary: Collection[str]) -> list[Token]:
     is_word = len(run) > 1 and run.lower() in vocabulary
+    if (
+        run == "a"
+        and re.search(r"\b[A-Za-z] $", before[-3:])
+        and re.match(r" (posi|nega|non|real|nat|rat|prime)", after)
+    ):
+        return [Token("word", run)]
     if run in ("mod", "pi") or (run in ("sum", "prod") and after.startswith("_")):
         return [Token("symbol", run)]
     if run in FUNCTIONS and not (is_word and not after.lstrip().startswith(("(", "{", "\\{"))):

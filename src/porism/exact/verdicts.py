@@ -126,6 +126,8 @@ class _Case:
             return self._refuted(raw, candidate)
         if nested := self._nested_counterexample(goal, candidate):
             return nested
+        if self.findings and not hypotheses and claim.op == "eq" and claim.args[0] == claim.args[1]:
+            return self._proved(Proof("", ""))
         if proof := prove(goal):
             self._require_consistency(goal)
             return self._proved(proof)
@@ -189,7 +191,7 @@ class _Case:
         raise Unsettled(say("The conditions do not determine a single value.", "题设条件不能确定唯一的值。"))
 
     def _solved(self) -> Decision:
-        if self.problem.variables or self.problem.hypotheses:
+        if free(self.problem.goal) or self.problem.hypotheses:
             raise _undecided()
         subject, condition, _ = self.problem.goal.args
         goal = self._guarded(tuple(parts(self._evaluated(condition, ()), "and")), TRUE)

@@ -41,9 +41,9 @@ class Calculator(Evaluator):
             return self.sign(term, point) == 0
         except Inexact:
             # Intervals cannot hold complex values, but algebra may still show that they cancel.
-            if all(self.holds(c.claim, point) for c in Guard(self.sequences).conditions(term)):
-                if self._vanishes(term, point):
-                    return True
+            defined = all(self.holds(c.claim, point) for c in Guard(self.sequences).conditions(term))
+            if defined and self._vanishes(term, point):
+                return True
             raise
 
     def floor(self, term: Term, point: Point) -> int:

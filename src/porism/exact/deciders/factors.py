@@ -39,7 +39,7 @@ def _by_vanishing(divisor: Term, multiple: Term, algebra: Algebra) -> Proof | No
                 congruence = maths(make("cong", x, root, divisor))
                 text = say(
                     f"We have {congruence}, and putting {maths(root)} for {maths(x)} turns {maths(multiple)} into $0$.",
-                    f"由于 {congruence}，而把 {maths(x)} 换成 {maths(root)} 后 {maths(multiple)} 等于 $0$，故结论成立。",
+                    f"由于 {congruence}，而把 {maths(x)} 换成 {maths(root)} 后 {maths(multiple)} 等于 $0$，得证。",
                 )
                 return Proof("congruence", text)
     return None

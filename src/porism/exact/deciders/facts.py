@@ -87,8 +87,7 @@ def _of_power(term: Term, base: Term, exponent: Term) -> list[Term]:
     if b == -1 and whole:
         return [any_of([_eq(term, 1), _eq(term, -1)]), make("iff", _eq(term, 1), make("divides", 2, exponent))]
     if b is not None and b > 1:
-        facts = [_gt(term, 0), *_increasing(exponent, term, [(num(k), num(Fraction(b) ** k)) for k in _LANDMARKS])]
-        return facts
+        return [_gt(term, 0), *_increasing(exponent, term, [(num(k), num(Fraction(b) ** k)) for k in _LANDMARKS])]
     return [
         _if(_gt(term, 0), _gt(base, 0)),
         _if(_ge(term, 0), _eq(base, 0)),

@@ -21,7 +21,7 @@ _SHORT = 400
 
 def worked(claim: Term, calculator: Calculator) -> str:
     """What the sides of a closed proposition come to."""
-    steps = []
+    steps: list[str] = []
     for atom in (
         part for part in walk(claim) if part.op in (*COMPARISONS, "divides", "cong", "prime", "square", "cube")
     ):
@@ -55,7 +55,9 @@ def by_computation(goal: Goal) -> Proof | None:
     calculator = Calculator(goal.sequences, work=2_000_000)
     if goal.claim.op == "not" and goal.claim.args[0].op == "rational":
         return _irrational(goal.claim.args[0].args[0], calculator)
-    if steps := worked(goal.claim, calculator):
+    if (steps := worked(goal.claim, calculator)) == words(goal.claim):
+        return Proof("computation", say(f"Exact computation gives {steps}.", f"精确计算得 {steps}。"))
+    if steps:
         return Proof(
             "computation",
             say(
@@ -74,7 +76,7 @@ def _irrational(term: Term, calculator: Calculator) -> Proof | None:
     except NoValue:
         return None
     text = say(
-        f"{maths(term)} is a root of ${polynomial}$, which is irreducible over the rationals and so has no rational root.",
+        f"{maths(term)} is a root of ${polynomial}$, which is irreducible and so has no rational root.",
         f"{maths(term)} 是 ${polynomial}$ 的根，而该多项式在有理数域上不可约，没有有理根。",
     )
     return Proof("minimal polynomial", text)
@@ -157,7 +159,7 @@ def _combination(claim: Term, equations: list[Term], algebra: Algebra) -> Proof 
         if len(monomials) * len(zeros) > 45:
             break
         weights = [[sympy.Dummy() for _ in monomials] for _ in zeros]
-        multipliers = [sum(w * m for w, m in zip(row, monomials, strict=True)) for row in weights]
+        multipliers = [sympy.Add(*(w * m for w, m in zip(row, monomials, strict=True))) for row in weights]
         rest = reduce(lambda total, pair: total - pair[0] * pair[1], zip(multipliers, zeros, strict=True), target)
         unknowns = [w for row in weights for w in row]
         for solution in sympy.linsolve(sympy.Poly(rest, *symbols).coeffs(), unknowns):

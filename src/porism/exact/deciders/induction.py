@@ -40,6 +40,8 @@ def _at(term: Term, n: Term, shift: int) -> Term:
 def _grown(series: Term, n: Term) -> Term:
     """A sum or product at n + 1, in terms of the same at n."""
     index, first, last, body = series.args
+    if index.name == n.name:
+        raise Unsupported
     added, dropped = _gap(_at(last, n, 1), last), _gap(_at(first, n, 1), first)
     for shift in (0, 1, -1):
         if added is not None and dropped is not None and Algebra().is_zero(_at(_at(body, n, 1), index, -shift) - body):
@@ -127,7 +129,7 @@ def _induct(goal: Goal, n: Term, low: int, depth: int, prove: Prover) -> Proof |
 
 def _stepped(goal: Goal, assumed: list[Term], prove: Prover) -> Proof | None:
     """The step. Where the hypotheses give the values of a sum or of sequence terms, they are simply put in."""
-    values = {}
+    values: dict[Term, Term] = {}
     for equation in (claim for claim in assumed if claim.op == "eq"):
         values |= {a: b for a, b in (equation.args, equation.args[::-1]) if a.op in ("sum", "prod", "member")}
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import sympy
+from sympy.polys.polyerrors import BasePolynomialError
 
 from porism.exact.deciders.algebra import Algebra
 from porism.exact.deciders.bounds import Bounds, simple_bound
@@ -47,7 +48,7 @@ def prove(goal: Goal) -> Proof | None:
         try:
             if proof := decider(goal):
                 return combined(say(" ", "").join(preface), proof)
-        except Unsupported:
+        except (Unsupported, BasePolynomialError):
             continue
     return None
 
@@ -66,18 +67,19 @@ def _deciders(goal: Goal) -> Iterator[Prover]:
     yield partial(by_induction, prove=prove)
     yield partial(by_closed_forms, prove=prove)
     yield from (by_cases, by_obstruction)
-    if not all(variable.sort == "integer" for variable in goal.variables):
+    if goal.claim.op == "eq" or any(variable.sort != "integer" for variable in goal.variables):
         yield by_equations
     yield from (partial(by_solver, seconds=0.6), by_ordering, partial(by_cases, solver=True), _by_alternatives)
-    yield by_solver if goal.patience >= 1 else _by_hypothesis
+    if goal.patience >= 1:
+        yield by_solver
 
 
 def _simplified(goal: Goal) -> tuple[Goal, list[str]]:
     """The goal with its leading logic moved into the hypotheses, and defined variables put in."""
     preface: list[str] = []
     goal = goal.about(
-        (rewritten(h, _without_quotient) for h in goal.hypotheses if h.op != "exists"), goal.claim
-    ).claiming(rewritten(goal.claim, _without_quotient), *(h for h in goal.hypotheses if h.op == "exists"))
+        (rewritten(h, _without_quotient) for h in goal.hypotheses), rewritten(goal.claim, _without_quotient)
+    )
     while True:
         claim = goal.claim
         if claim.op == "forall":
@@ -135,7 +137,7 @@ def _without_quotient(term: Term) -> Term:
             return term
         if not constant(slope):
             return term
-        congruences.append(make("cong", *rest, abs(slope.value)))
+        congruences.append(make("cong", *rest, abs(slope.value.numerator)))
     return any_of(congruences)
 
 
@@ -160,21 +162,10 @@ def _by_parts(goal: Goal) -> Proof | None:
     else:
         claims = parts(claim, "and")
     for place, part in enumerate(claims):
-        if not (
-            proof := prove(
-                goal.claiming(part, *(claims[:place] if claim.op == "and" else ()))
-                if _needs(part)
-                else goal.claiming(part)
-            )
-        ):
+        if not (proof := prove(goal.claiming(part))):
             return None
         pieces += [f"**({place + 1})** " + sentence(say("we show that ", "证明 ") + words(part)), proof]
     return combined(*pieces)
-
-
-def _needs(part: Term) -> bool:
-    """Whether a part may rely on the earlier ones even to be defined, as "x is even" does on "x is an integer"."""
-    return part.op not in ("eq", "le", "lt", "ge", "gt", "iff")
 
 
 def _by_alternatives(goal: Goal) -> Proof | None:

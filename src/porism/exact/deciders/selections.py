@@ -66,7 +66,7 @@ def all_values(term: Term, goal: Goal) -> tuple[list[Term], Proof] | None:
             lead = say(" Substituting confirms each. There is no other:", "代入可逐一验证。再证没有其他的值：") * bool(
                 found
             )
-            return complete and (found, combined(_listing(term, found) + lead, complete))
+            return (found, combined(_listing(term, found) + lead, complete)) if complete else None
         found.append(_at(term, point, goal))
         goal.seconds(0)
     return None
@@ -126,7 +126,8 @@ def _extreme(term: Term, goal: Goal, direction: int, hint: Term | None) -> tuple
         bound = make("ge" if direction > 0 else "le", term, best)
         if proof := prove(goal.claiming(bound)):
             reached = say(
-                f"At {assignment(point)} the conditions hold, and the value is {maths(best)}. It remains to show that always {words(bound)}.",
+                f"At {assignment(point)} the conditions hold, and the value is {maths(best)}. "
+                f"It remains to show that always {words(bound)}.",
                 f"当 {assignment(point)} 时条件成立，取值为 {maths(best)}。下证恒有 {words(bound)}。",
             )
             return best, combined(reached, proof)

@@ -24,7 +24,20 @@ from porism.exact.deciders.goal import Unsupported
 from porism.exact.deciders.plane import flattened
 from porism.exact.domains import sort_of, within
 from porism.exact.evaluate import as_term, constant
-from porism.exact.terms import COMPARISONS, Term, free, fresh, make, names, num, substitute
+from porism.exact.terms import (
+    COMPARISONS,
+    Term,
+    all_of,
+    free,
+    fresh,
+    implies,
+    make,
+    names,
+    num,
+    rewritten,
+    substitute,
+    walk,
+)
 
 Z = Any
 _MAX_DEGREE = 60
@@ -206,6 +219,11 @@ class Translation:
 
     def _add_facts(self, term: Term, others: list[Term]) -> None:
         facts = facts_about(term, self.calculator)
+        if term.op == "root" and not free(term):
+            # Under its own name, or the fact about its square would be computed away.
+            alias = Term("var", name=f"√{len(self.unknowns)}", sort="real")
+            self.unknowns[alias] = self.unknowns[term]
+            facts = [rewritten(fact, lambda part: alias if part == term else part) for fact in facts]
         for other in others:
             if other.op == term.op != "var":
                 facts += [fact for a, b in permutations((term, other)) for fact in facts_between(a, b, self.algebra)]
@@ -214,9 +232,17 @@ class Translation:
             facts.append(make("implies", term, make("eq", term.args[0], k ** (2 if term.op == "square" else 3))))
         for fact in facts:
             try:
-                self.facts.append(self._claim(fact))
+                self.facts.append(self._claim(implies(_nonzero_denominators(fact), fact)))
             except Unsupported:
                 self.exact = False
+
+
+def _nonzero_denominators(term: Term) -> Term:
+    """With its denominators cleared, a fact would say something false where one of them vanishes."""
+    bottoms = [part.args[1] for part in walk(term) if part.op == "div"]
+    for base, exponent in (part.args for part in walk(term) if part.op == "pow"):
+        bottoms += [base] if not free(exponent) and (constant(make("floor", exponent)) or 0) < 0 else []
+    return all_of(make("ne", bottom, 0) for bottom in dict.fromkeys(bottoms) if free(bottom))
 
 
 def _times(a: _Quotient, b: _Quotient) -> _Quotient:

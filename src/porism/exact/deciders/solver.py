@@ -98,9 +98,9 @@ def by_solver(goal: Goal, seconds: float = 3) -> Proof | None:
     if not follows(goal, seconds):
         return None
     text = say(
-        f"The z3 solver decided this by exact reasoning: no values satisfy the hypotheses and {_denial(goal)}. "
+        f"The z3 solver decided this by exact reasoning: no values satisfy what is assumed and {_denial(goal)}. "
         "It gives no short written proof.",
-        f"由 z3 求解器经精确推理判定：不存在满足题设且{_denial(goal)}的取值。求解器不给出简短的书面证明。",
+        f"由 z3 求解器经精确推理判定：不存在满足上述假设且{_denial(goal)}的取值。求解器不给出简短的书面证明。",
     )
     return Proof("solver", text)
 

@@ -157,8 +157,9 @@ def by_ordering(goal: Goal) -> Proof | None:
     sums = listed([maths(joined("add", names[: at + 1])) for at in range(len(names))])
     shown = latex(algebra.term(top) / algebra.term(sympy.factor(bottom)) if bottom != 1 else algebra.term(top))
     text = say(
-        f"We have\n\n$${latex(gap)} = {shown}$$\n\nIn increasing order, the variables are {sums}, where each $t_j \\ge 0$. "
-        "Whichever the order, putting these in and expanding leaves no negative coefficient, so the expression is not negative.",
+        f"We have\n\n$${latex(gap)} = {shown}$$\n\nIn increasing order, the variables are {sums}, "
+        "where each $t_j \\ge 0$. Whichever the order, putting these in and expanding leaves no negative coefficient, "
+        "so the expression is not negative.",
         f"我们有\n\n$${latex(gap)} = {shown}$$\n\n把各变量从小到大写成 {sums}，其中 $t_j \\ge 0$。"
         "无论次序如何，代入展开后都没有负系数，故上式非负。",
     )

@@ -38,7 +38,7 @@ def _binomial(k: Term, first: Term, last: Term, body: Term) -> tuple[Term, str]:
     if make("binom", last, k) not in factors or constant(first) not in (0, 1) or k.name in names(last):
         raise Unsupported
     factors.remove(make("binom", last, k))
-    weighted, xs, ys = k in factors, [], []
+    weighted, xs, ys = k in factors, list[Term](), list[Term]()
     if weighted:
         factors.remove(k)
     for factor in factors:

@@ -1,12 +1,12 @@
 """Propositions in words. There is no rule that mixes "and" with "or", since their scope would be a guess."""
 
 from functools import partial
-from itertools import pairwise
 
 from porism.exact.grammar.kinds import AND, EVERY, INTEGER, IT, SUCH_THAT, Declaration, about
-from porism.exact.grammar.rules import Action, define, rule, same
+from porism.exact.grammar.rules import define, rule, same
 from porism.exact.terms import (
     ORDERS,
+    PROPOSITIONS,
     TRUE,
     Term,
     all_of,
@@ -31,8 +31,10 @@ _IFF = "(iff | if and only if | exactly when | precisely when | is equivalent to
 _IS = "(is [always] | must be | will be | [都 | 均 | 总 | 一定 | 必 | 恒] (是 | 为))"
 _OR = "(or | 或 [者])"
 _ALSO = "(and | but | 且 | 并且 | 而且)"
-_FORMULA = "[[the] [following] (equation | equations | inequality | identity | congruence | congruences | system [of equations]) [:]"
-_FORMULA += " | 方程 [组] | 不等式 | [恒] 等式]"
+_FORMULA = (
+    "[[the] [following | quadratic] (equation | equations | inequality | identity | congruence | congruences"
+    " | system [of equations]) [:] | 方程 [组] | 不等式 | [恒] 等式]"
+)
 
 
 def _denied(claim: Term) -> Term:
@@ -57,7 +59,7 @@ for _op, _english, _chinese in [
 define("factors", lambda first, rest: (first, *(rest or ())), f"{{value}} [(, [and] | {AND}) [by] {{factors}}]")
 
 
-@rule("comparison", "(divisible by | [a] (multiple | multiples) of) [both] {factors}")
+@rule("comparison", "(divisible (by | with) | [a] (multiple | multiples) of) [both] {factors}")
 @rule("chinese_comparison", "[能 | 可以 | 可] 被 {factors} 整除")
 @rule("property", "{factors} 的倍数")
 def _multiple(factors: tuple[Term, ...]) -> Term:
@@ -103,8 +105,19 @@ define(
 define("properties", lambda options: any_of(_it("eq", option) for option in options), "[either] {options}")
 
 define("predicate", same, f"{_IS} {{properties}}", "[都 | 均 | 总 | 一定 | 必 | 恒] {chinese_comparison}")
-define("predicate", _denied, "(is not | cannot be | 不是 | 不为) {property}")
-define("predicate", lambda inner: make("not", inner), "(is never | can never be | 不可能是 | 都不是) {property}")
+
+
+@rule("predicate", "(is not | cannot be | 不是 | 不为) {property}")
+def _is_not(inner: Term) -> Term | None:
+    """None for "not divisible by 2 and 3", which may mean by neither."""
+    return None if sum(part.op == "divides" for part in parts(inner, "and")) > 1 else _denied(inner)
+
+
+define(
+    "predicate",
+    lambda inner: _is_not(inner) and make("not", inner),
+    "(is never | can never be | 不可能是 | 都不是) {property}",
+)
 define("predicate", lambda value: make("divides", IT, value), "([always] divides | [能] 整除) {value}")
 define("predicate", lambda value: _denied(make("divides", IT, value)), "(does not divide | 不 [能] 整除) {value}")
 define("predicate", lambda value: make("not", make("divides", IT, value)), "never divides {value}")
@@ -112,13 +125,24 @@ define("predicate", lambda value: make("not", make("divides", IT, value)), "neve
 
 @rule(
     "predicate",
-    "(leaves | gives | has) [a] remainder [of] {last_option} (when divided by | (on | upon) division by | modulo) {value}",
+    "(leaves | gives | has) [a] remainder [of] {last_option}"
+    " (when divided by | (on | upon) division by | modulo) {value}",
 )
 @rule("predicate", "(除以 {2:expression} | 被 {2:expression} 除) 余 {1:last_option}")
 def _leaves(remainders: tuple[Term, ...], modulus: Term) -> Term:
     return any_of(make("eq", make("mod", IT, modulus), remainder) for remainder in remainders)
 
 
+def _is_root(value: Term, equation: Term) -> Term | None:
+    equation = equation if equation.op in PROPOSITIONS else make("eq", equation, 0)
+    return substitute(equation, {"x": value}) if "x" in names(equation) - names(value) else None
+
+
+define(
+    "predicate",
+    lambda n: make("eq", make("divisor_count", IT), n),
+    "has [exactly] {expression} [distinct] positive (divisors | factors)",
+)
 define("simple", same, f"{_FORMULA} {{relation}} {HOLDS}")
 define("simple", lambda value, predicate: about(predicate, value), "{value} {predicate}")
 define("simple", partial(make, "eq"), "{value} (is | equals | can be (written | expressed) as | 是 | 为) {value}")
@@ -132,6 +156,7 @@ define(
     "simple", lambda pair: make("eq", Term("gcd", pair), 1), "{pair} (are (coprime | relatively prime) | 互质 | 互素)"
 )
 define("simple", lambda declared: declared.condition if len(declared.variables) > 1 else None, "{bounded}")
+define("simple", _is_root, "{value} is a (root | solution) (of | to) " + _FORMULA + " ({relation} | {expression})")
 define("simple", _denied, "it is (not true | false | not the case) that {simple}")
 
 
@@ -184,28 +209,41 @@ def _no_solution_in(equation: Term, declared: Declaration) -> Term:
     return make("not", _exists(declared, equation))
 
 
-def _joined_up(join: Action, first: Term, rest: Term) -> Term | None:
+def _listed(first: Term, rest: Term) -> Term | None:
     """None for "0 < a, b < 1", which is two conditions or one about both."""
-    for left, right in pairwise([first, parts(rest, "and")[0]]):
-        if left.op in ORDERS and right.op in ORDERS and (left.op in ("lt", "le")) == (right.op in ("lt", "le")):
-            ends, middle = (left.args[0], right.args[1]), (left.args[1], right.args[0])
-            if all(term.op == "var" for term in middle) and all(term.op != "var" for term in ends):
-                return None
-    joined: Term = join([first, rest])
-    return joined
+    second = next(iter(parts(rest, "and")), TRUE)
+    if {first.op, second.op} <= {"lt", "le"} or {first.op, second.op} <= {"gt", "ge"}:
+        ends, middle = (first.args[0], second.args[1]), (first.args[1], second.args[0])
+        if all(term.op == "var" for term in middle) and all(term.op != "var" for term in ends):
+            return None
+    return all_of([first, rest])
 
 
 define("conjunction", lambda a, b: all_of([a, b]), f"{{simple}} [,] {_ALSO} ({{simple}} | {{conjunction}})")
-define("conjunction", partial(_joined_up, all_of), "{simple} , {conjunction}")
+define("conjunction", _listed, "{simple} , {conjunction}")
 define("disjunction", lambda a, b: any_of([a, b]), f"{{simple}} [,] {_OR} ({{simple}} | {{disjunction}})")
-define("disjunction", partial(_joined_up, any_of), "{simple} , {disjunction}")
+
+
+@rule("disjunction", "{simple} , {disjunction}")
+def _listed_alternatives(first: Term, rest: Term) -> Term | None:
+    """Only for a row of like things: in "x > 0, y = 1 or y = 2" the comma means "and"."""
+    alike = first.op in ("eq", "cong") and all(part.op == first.op for part in rest.args)
+    return any_of([first, rest]) if alike and all(part.args[0] == first.args[0] for part in rest.args) else None
+
+
 define("junction", same, "{simple}", "[both] {conjunction}", "[either] {disjunction}")
 
 define("condition", same, "{simple}")
+define(
+    "condition_list",
+    lambda a, declared, b: all_of([a, _for_all(declared, b)]),
+    "{condition} [,] and for all {declaration} , {relation}",
+)
+
 define("condition", lambda claim, remark: all_of([claim, remark]), "{relation} < [where | 其中] {conditions} >")
 define("condition", lambda declared, claim: _for_some(declared, claim), "{2:simple} for some {1:declaration}")
 define("condition_list", same, "{condition}")
-define("condition_list", partial(_joined_up, all_of), "{condition} , {condition_list}")
+define("condition_list", _listed, "{condition} , {condition_list}")
 define("condition_list", lambda a, b: all_of([a, b]), f"{{condition}} [, | ;] {_ALSO} [that] {{condition_list}}")
 define("condition_list", lambda a, b: all_of([a, b]), "{relation} [;] {relations}")
 define("relations", lambda a, b: all_of([a, b or TRUE]), "{relation} [[;] {relations}]")

@@ -35,7 +35,7 @@ def _equation(hypothesis: Term, name: str) -> tuple[Term, Term, Term] | None:
     if hypothesis.op == "implies":
         guard, hypothesis = hypothesis.args
     if hypothesis.op == "eq" and (hypothesis.args[0].op, hypothesis.args[0].name) == ("call", name):
-        return guard, *hypothesis.args
+        return guard, hypothesis.args[0], hypothesis.args[1]
     return None
 
 
@@ -92,6 +92,9 @@ def _sequence(problem: Problem, name: str) -> Problem | None:
     first, order = min(initial), top - min((c for c in offsets if c is not None), default=top)
     if not _covers(all_of([guard, *remarks]), n, first + len(initial) - top, exactly=len(initial) != order):
         return None
+    # Then "(n ≥ 3)" might also limit a claim about the same n.
+    if remarks and n.name in names(problem.goal) and not _covers(all_of(remarks), n, first, exactly=False):
+        return None
     if order > len(initial) or any(b != a + 1 for a, b in pairwise(sorted(initial))):
         return None
 
@@ -111,6 +114,7 @@ def _sequence(problem: Problem, name: str) -> Problem | None:
     sequence = Recurrence(first, values, n, shifted(rewritten(rule, member)))
     _check_defined(name, sequence)
     kept = tuple(h for h in problem.hypotheses if h not in (*equations, *rules, *remarks))
+    kept += tuple(remarks) if n.name in names(problem.goal) else ()
     rest = replace(problem, hypotheses=kept, sequences=(*problem.sequences, (name, sequence)))
     return rest.mapped(lambda term: rewritten(term, member))
 

@@ -61,7 +61,7 @@ def items_of(tokens: list[Token]) -> list[Item]:
 
 def _continues(last: Token, rest: list[Token]) -> bool:
     """Whether a formula goes on past a `$` or the end of a line."""
-    following = [token.text for token in rest if token.kind != "break"][:2] + ["", ""]
+    following = [*(token.text for token in rest if token.kind != "break"), "", ""]
     return last.text in OPERATORS or following[0] in (*ALL_RELATIONS, "mod", "pmod", "modulo") or following[1] == "mod"
 
 

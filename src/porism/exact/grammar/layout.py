@@ -23,7 +23,8 @@ _OPENING = re.compile(rf"\s*[„Äê\[]?(?:{_LABEL})\s*(?:\d+(?:\.\d+)*)?\s*(?:[.:Ôº
 _EMPHASIS = re.compile(r"(?<![0-9A-Za-z)}*])(\*\*|__|\*(?=[A-Z][a-z]))(?=[^\s*])([^*\n]+?)(?<=\S)\1(?![0-9A-Za-z(*])")
 _TAGS = re.compile(r"</?(?:center|br|div|p)\b[^<>$]*>|\\(?:begin|end)\{(?:problem|theorem|lemma|center)\}")
 _CHOICE = re.compile(
-    r"\(?\\(?:textbf|mathrm|text|mathbf)\s*\{\s*\(?([A-E])\)?[\s\\]*\}\)?|(?<![\w^_])\(([A-E])\)|(?<=it is )([A-E])(?=\.?$)"
+    r"\(?\\(?:textbf|mathrm|text|mathbf)\s*\{\s*\(?([A-E])\)?[\s\\]*\}\)?|(?<![\w^_])\(([A-E])\)"
+    r"|(?<=it is )([A-E])(?=\.?$)"
 )
 _SHOW = "Show that it is"
 

@@ -8,7 +8,7 @@ from porism.exact.grammar.items import Item
 from porism.exact.grammar.kinds import AND, EVERY, IT, SUCH_THAT, Declaration, about
 from porism.exact.grammar.rules import Parser, always, define, rule, same, terminal
 from porism.exact.grammar.values import selected, values_of
-from porism.exact.terms import TRUE, Term, all_of, any_of, free, implies, joined, make, parts, var
+from porism.exact.terms import TRUE, Term, all_of, any_of, free, implies, joined, make, parts, substitute, var
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def _sequence_name(parser: Parser, item: Item) -> bool | None:
 
 
 terminal("sequence", _sequence_name)
-_LET = "(let | suppose [that] | assume [that] | given [that] | we assume that | define | fix | 设 | 已知 | 假设 | 令 | 给定)"
+_LET = "(let | (suppose | [we] assume | given) [that] | define | fix | 设 | 已知 | 假设 | 令 | 给定)"
 _SEQUENCE = "(a | the) sequence [of (numbers | integers)]"
 _BY = "[defined | given] [recursively] (by | as | with | such that | satisfying) [:]"
 _PROVE = "((prove | show | verify | demonstrate) [that | the following] | [请 | 试] (证明 | 求证) | 试证) [, | :]"
@@ -51,6 +51,7 @@ def _being(variables: tuple[Term, ...], kind: Term) -> Term | None:
 
 
 @rule("setting", "{bounded} (be | are | is) {kind}")
+@rule("condition", "{bounded} (are | is) {kind}")
 def _bounded_being(declared: Declaration, kind: Term) -> Term | None:
     said = about(kind, *declared.variables)
     return all_of([said, declared.condition]) if said else None
@@ -139,6 +140,24 @@ def _solve(condition: Term, declared: Declaration | None) -> Steps | None:
 def _solve_among(condition: Term, kind: Term) -> Steps | None:
     said = about(kind, *free(condition))
     return _solve(all_of([said, condition]), None) if said else None
+
+
+@rule("question", "for what {variables} is {value} {properties}")
+def _for_what_is(declared: Declaration, value: Term, said: Term) -> Steps | None:
+    condition = about(said, value)
+    return _for_what(declared, condition) if condition else None
+
+
+@rule(
+    "question",
+    "{value} (can be (written | expressed) (as | in the form) | is) {expression} , where {pair} are"
+    f" (relatively prime | coprime) positive integers . {_FIND} {{expression}}",
+)
+def _in_lowest_terms(value: Term, fraction: Term, pair: tuple[Term, Term], asked: Term) -> Steps | None:
+    if fraction != make("div", *pair) or any(part.op != "var" for part in pair):
+        return None
+    lowest = {part.name: make(op, value) for part, op in zip(pair, ("numerator", "denominator"), strict=True)}
+    return (Step("assume", make("gt", value, 0)), Step("ask", substitute(asked, lowest))) if not free(value) else None
 
 
 @rule("question", "how many {solutions} [are there]")

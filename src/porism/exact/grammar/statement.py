@@ -59,7 +59,9 @@ def _problems(readings: Iterable[Steps], *, lone: bool = False) -> list[Problem]
             errors.append(error)
             continue
         sides = problem.goal.args if problem.goal.op in COMPARISONS else ()
-        problems.append(replace(problem, bare=lone and any(not free(side) for side in sides)))
+        problems.append(
+            replace(problem, bare=lone and bool(problem.variables) and any(not free(side) for side in sides))
+        )
     # Readings that differ only in the order of their hypotheses are one.
     distinct = list({replace(p, hypotheses=tuple(sorted(p.hypotheses, key=repr))): p for p in problems}.values())
     if not distinct:
@@ -77,6 +79,8 @@ def _shapeless() -> Unreadable:
 
 def _assembled(steps: Steps) -> Problem:
     roles = [step.role for step in steps]
+    given: tuple[str, ...]
+    wanted: tuple[str, ...]
     if any(role in _QUESTIONS for role in roles):
         given, wanted = ("assume", "state", "conclude"), _QUESTIONS
     elif "claim" in roles:
@@ -86,6 +90,9 @@ def _assembled(steps: Steps) -> Problem:
     first = next((at for at, role in enumerate(roles) if role not in given), len(roles))
     hypotheses = tuple(parts(all_of(step.term for step in steps[:first]), "and"))
     if first == len(roles) or roles[first] not in wanted or ("claim" in roles and roles[first] != "claim"):
+        raise _shapeless()
+    # Else "If A, B and C, find …" could also be read as assuming "if A, then B and C".
+    if any(step.role == "state" and step.term.op == "implies" for step in steps[:first]):
         raise _shapeless()
     if roles[first] not in _QUESTIONS:
         if not set(roles[first:]) <= set(wanted) or roles[first:].count("state") > 1:
@@ -102,6 +109,14 @@ def _assembled(steps: Steps) -> Problem:
 
 def _question(question: Step, hypotheses: tuple[Term, ...], answers: list[Term]) -> Problem:
     asked = question.term
+    for answer in answers:
+        # "x = 1 and x = 2" lists two solutions; a letter that is new in the answer may name a choice or a unit.
+        subjects = [part.args[0] for part in parts(answer, "and") if part.op == "eq"]
+        if len(set(subjects)) < len(subjects) or names(answer) - names(IT, *asked.args, asked, *hypotheses) - {
+            "i",
+            "e",
+        }:
+            raise _unfit()
     if question.role == "solve":
         unknowns, condition = bound_by(asked), asked.args[1]
         if names(condition, *hypotheses) <= {unknown.name for unknown in unknowns} or _has_calls(hypotheses):
@@ -132,7 +147,7 @@ def _naming(part: Term, unknowns: Term) -> Term:
 def _value_in(answer: Term, asked: Term) -> Term:
     equations = parts(answer, "and")
     if all(equation.op == "eq" for equation in equations):
-        subjects, values = zip(*(equation.args for equation in equations), strict=True)
+        subjects, values = (tuple(equation.args[side] for equation in equations) for side in (0, 1))
         if subjects in ((IT,), (asked,)):
             return values[0]
         if asked.op == "tuple" and subjects == asked.args:

@@ -4,7 +4,7 @@ from functools import partial
 
 from porism.exact.grammar.kinds import AND, IT, SUCH_THAT, Declaration, about
 from porism.exact.grammar.rules import always, define, rule, same
-from porism.exact.terms import TRUE, Term, all_of, fresh, joined, make, num, parts, var, walk
+from porism.exact.terms import TRUE, Term, all_of, free, fresh, joined, make, num, parts, var, walk
 
 OPEN = Term("tuple")
 """As the variables of `values`: whichever variables the hypotheses leave open."""
@@ -14,7 +14,10 @@ define(
     "described", same, "(expression | sum | product | number | integer | quantity | polynomial | fraction) {expression}"
 )
 define(
-    "described", same, "[exact | numerical] value of {value}", "following (expression | sum | product) [:] {expression}"
+    "described",
+    same,
+    "[exact | simplified] [numerical] value of {value}",
+    "following (expression | sum | product) [:] {expression}",
 )
 define("chinese_value", same, "[代数式 | 表达式] {expression} [的值]")
 define("values", lambda first, rest: (first, *rest), f"{{value}} (, [{AND}] | {AND}) {{more_values}}")
@@ -195,5 +198,17 @@ def _open_selection(op: str, value: Term, condition: Term | None) -> Term:
     return make(op, make("values", OPEN, condition or TRUE, value))
 
 
+@rule("described", "{extreme} [possible] value of [the function] {relation} [{range}]")
+def _of_function(op: str, definition: Term, condition: Term | None) -> Term | None:
+    """ "The least value of f(x) = x² - x"."""
+    named = (
+        definition.op == "eq"
+        and definition.args[0].op == "call"
+        and free(definition.args[0]) == free(definition.args[1])
+    )
+    return _open_selection(op, definition.args[1], condition) if named else None
+
+
+define("chinese_value", _of_function, "[函数] {2:relation} [{3:range}] 的 {1:extreme} 值")
 define("range", lambda declared: declared.condition, "[,] (for | over) [all] {declaration}")
 define("range", same, f"[,] ({SUCH_THAT} | where | when) {{conditions}}", "< {conditions} >")
