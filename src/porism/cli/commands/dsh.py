@@ -1,0 +1,87 @@
+"""`porism dsh`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from porism.base.errors import Exit
+from porism.cli.inputs import Json
+from porism.cli.output import command_group, print_json, say, show
+
+if TYPE_CHECKING:
+    from porism.hosts.dsh.install import Report
+
+Home = Annotated[Path | None, typer.Option("--dsh-home", metavar="DIR", help="Default: DSH_HOME, then ~/.dsh.")]
+Profiles = Annotated[list[str] | None, typer.Option("--profile", metavar="NAME", help="Only this one. Repeatable.")]
+
+
+def register(app: typer.Typer) -> None:
+    group = command_group("Use Porism inside DeepSeek Harness.")
+    for command in (install, status, uninstall):
+        group.command()(command)
+    app.add_typer(group, name="dsh")
+
+
+def install(
+    profiles: Profiles = None,
+    vault: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Also make the notes-assistant profile and preset for these notes."),
+    ] = None,
+    app: Annotated[
+        str | None, typer.Option(metavar="NAME", help="What notes-assistant or a new profile runs: web, headless, sdk.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Put aside what another program installed.")] = False,
+    home: Home = None,
+    as_json: Json = False,
+) -> None:
+    """Add the plugin to the web and headless profiles. Run it again after upgrading or moving Porism."""
+    from porism.hosts.dsh import install as installing
+    from porism.hosts.dsh.profiles import find_home
+    from porism.memory.layout import find_vault
+
+    home = find_home(home)
+    _print(
+        home, installing.install(home, profiles or (), vault=vault and find_vault(vault), app=app, force=force), as_json
+    )
+    say('Restart dsh. Then, in a folder with problem.md, say: "Use AlphaSolve to solve problem.md."')
+
+
+def status(profiles: Profiles = None, home: Home = None, as_json: Json = False) -> None:
+    """Show which profiles have the plugin. Exit 1 if none has, or if one needs `install` again."""
+    from porism.hosts.dsh import install as installing
+    from porism.hosts.dsh.profiles import find_home
+
+    home = find_home(home)
+    reports = installing.status(home, profiles or ())
+    _print(home, reports, as_json)
+    states = {report.state for report in reports}
+    if "outdated" in states or "current" not in states:
+        say("Run `porism dsh install`.")
+        raise typer.Exit(Exit.NOT_SETTLED)
+
+
+def uninstall(profiles: Profiles = None, home: Home = None, as_json: Json = False) -> None:
+    """Remove the plugin. Your notes, problems and sessions stay."""
+    from porism.hosts.dsh import install as installing
+    from porism.hosts.dsh.profiles import find_home
+
+    home = find_home(home)
+    _print(home, installing.uninstall(home, profiles or ()), as_json)
+
+
+def _print(home: Path, reports: list["Report"], as_json: bool) -> None:
+    from dataclasses import asdict
+
+    if as_json:
+        print_json({"home": str(home), "profiles": [asdict(report) for report in reports]})
+        return
+    show(f"dsh's home is {home}." + ("" if reports else " No profile there has Porism."))
+    for report in reports:
+        show(
+            f"  {report.profile}: {report.state.replace('_', ' ')}"
+            + (f" (vault {report.vault})" if report.vault else "")
+        )
+        for note in report.notes:
+            show(f"    {note}")

@@ -1,0 +1,98 @@
+"""The one tool that a request to solve brings, and the checks before a run."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel, Field
+
+from porism.base.errors import BadInput, Busy, Conflict, PorismError
+from porism.base.text import digest
+from porism.hosts.dsh.marker import Marker, solution_digest
+from porism.hosts.dsh.protocol import Request
+from porism.llm.errors import NoKey
+from porism.prover.workspace import Workspace
+
+if TYPE_CHECKING:
+    from porism.hosts.dsh.driving import Driven
+
+ACTIVATE = "alphasolve_activate"
+DESCRIPTION = (
+    "Start Porism's solver (AlphaSolve) on this workspace's problem.md. The user pays for the run, so call this only "
+    "if their message asks for it: not if it discusses the solver or declines it."
+)
+FILE_TOOLS = ("read", "write", "edit", "glob", "grep")
+NEEDS_CONSENT = "solution_exists_confirmation_required"
+_ASK = (
+    "solution.md exists. End your turn by asking the user whether it may be replaced; a backup is kept. If their next "
+    "message says yes, call this again. They can also repeat their request with the words: overwrite solution.md."
+)
+_WITHHELD = (
+    "dsh sends {} to an address other than its provider's, so Porism will not send it to the provider. The user must "
+    "set PORISM_BASE_URL to that gateway's OpenAI-compatible address, and PORISM_API_KEY, before starting dsh."
+)
+
+
+class Arguments(BaseModel):
+    capacity: int | None = Field(None, description="How many workers may run at once, if the user says")
+    overwrite: bool = Field(False, alias="overwriteSolution", description="True once the user has agreed to that")
+
+
+class Refused(Exception):
+    def __init__(self, reason: str, message: str) -> None:
+        self.reason = reason
+        super().__init__(json.dumps({"activated": False, "reason": reason, "message": message}, ensure_ascii=False))
+
+
+def preflight(request: Request, *, consent: bool) -> Marker:
+    """Raises `Refused`. `consent` is the user's own, to replace `solution.md`."""
+    from porism.hosts.dsh.routes import inherited_model
+
+    if missing := [tool for tool in FILE_TOOLS if tool not in request.tools]:
+        cure = f"This session's preset lacks the tools {', '.join(missing)}. Start one with the standard preset."
+        raise Refused("agent_preset_missing_required_tools", cure)
+    if not request.shows_prompt:
+        cure = "This session's preset replaces the whole system prompt. Start one with the standard preset."
+        raise Refused("agent_preset_blocks_alphasolve_prompt", cure)
+    workspace = Workspace(Path(request.workspace))
+    try:
+        problem = workspace.problem()
+        workspace.hint()
+    except BadInput as error:
+        raise Refused("invalid_problem", str(error)) from None
+    return Marker(
+        session=request.session,
+        workspace=request.workspace,
+        problem=digest(problem),
+        model=inherited_model(request.provider, request.model),
+        replaces=solution_digest(workspace) if consent else None,
+    )
+
+
+async def start(marker: Marker, request: Request, capacity: int | None, withheld: Sequence[str]) -> "Driven":
+    """Raises `Refused`."""
+    # Imported here because it takes a second, and most sessions that name the solver never start it.
+    from porism.hosts.dsh.driving import Driven
+    from porism.prover.settings import checked_capacity
+
+    driven = Driven(marker, capacity)
+    try:
+        if capacity is not None:
+            checked_capacity(capacity)
+        await driven.start(request)
+    except BaseException as error:
+        await driven.close()
+        if not isinstance(error, PorismError):
+            raise
+        raise _refusal(error, withheld) from None
+    return driven
+
+
+def _refusal(error: PorismError, withheld: Sequence[str]) -> Refused:
+    if isinstance(error, Conflict):
+        return Refused(NEEDS_CONSENT, _ASK)
+    if isinstance(error, NoKey):
+        names = [name for name in withheld if name in str(error)]
+        return Refused("no_key", _WITHHELD.format(names[0]) if names else f"{error} dsh must be restarted to see it.")
+    return Refused("workspace_locked" if isinstance(error, Busy) else "cannot_start", str(error))

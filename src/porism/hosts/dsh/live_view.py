@@ -1,0 +1,42 @@
+"""The web page that shows a run as it goes."""
+
+import asyncio
+import sys
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from contextlib import suppress
+from pathlib import Path
+
+_STARTING_SECONDS, _CLOSING_SECONDS = 45, 3
+
+
+class LiveView:
+    """`porism serve` as a child, which ends with this process even if that is killed."""
+
+    def __init__(self) -> None:
+        self._process: Process | None = None
+        self.link: str | None = None
+
+    async def open(self, workspace: Path) -> str | None:
+        """Its address, or None if it did not start. A run does not depend on it."""
+        if self.link and self._process and self._process.returncode is None:
+            return self.link
+        await self.close()
+        command = [sys.executable, "-P", "-m", "porism", "serve", "--workspace", str(workspace), "--port", "0"]
+        self._process = await asyncio.create_subprocess_exec(
+            *command, "--exit-with-stdin", stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+        )
+        assert self._process.stdout
+        with suppress(TimeoutError):
+            line = await asyncio.wait_for(self._process.stdout.readline(), _STARTING_SECONDS)
+            self.link = line.decode().strip() or None
+        return self.link
+
+    async def close(self) -> None:
+        process, self._process, self.link = self._process, None, None
+        if process and process.stdin:
+            process.stdin.close()
+            try:
+                await asyncio.wait_for(process.wait(), _CLOSING_SECONDS)
+            except TimeoutError:
+                process.kill()
+                await process.wait()
