@@ -5,7 +5,11 @@ import sys
 
 import pytest
 
-from porism.base.errors import BadInput
+from porism.base.errors import BadInput, StorageError
+from porism.llm.journal import Journal
+from porism.prover.ledger import STATE
+from porism.prover.papers import add_paper
+from porism.prover.workspace import Workspace
 from tests.support.prover import LEMMA, STOP, WAIT, cast, draft, make_workspace, of_role, solve_with, start, trust
 from tests.support.scripted import Reply
 
@@ -44,6 +48,19 @@ def test_a_folder_where_results_cannot_be_saved_is_refused_before_anything_is_pa
     with pytest.raises(BadInput, match="Porism needs"):
         solve(tmp_path, cast(), {name: "Mine."})
     assert (tmp_path / name).read_text() == "Mine."
+
+
+def test_a_damaged_record_is_named(tmp_path):
+    with Journal.open(tmp_path / ".porism/journal.sqlite") as journal:
+        journal.put(STATE, "state", {"problen": "0"})
+    with pytest.raises(StorageError, match="is damaged"):
+        solve(tmp_path, cast())
+
+
+def test_a_theorem_copied_from_a_web_page_can_be_picked(tmp_path):
+    make_workspace(tmp_path, files={"p.md": "**Lemma\xa01.**\xa0Every tree is planar.\n"})
+    added = add_paper(Workspace.at(tmp_path), tmp_path / "p.md", ["Lemma 1"])
+    assert added.propositions == {"p-lemma-1": "Every tree is planar."}
 
 
 def test_notes_that_cannot_be_saved_do_not_fail_the_run(tmp_path):

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from porism.llm.agent import Role, Step, compact, step
 from porism.llm.gateway import Gateway
 from porism.llm.messages import Message
+from porism.prover.ledger import restore
 
 _KIND = "conversation"
 
@@ -22,7 +23,7 @@ class _Stored(BaseModel):
 class Conversation:
     def __init__(self, gateway: Gateway, path: str, opening: Callable[[], list[Message]]) -> None:
         self._gateway, self.path = gateway, path
-        self._stored = _Stored.model_validate(gateway.journal.get(_KIND, path) or {"messages": opening()})
+        self._stored = restore(_Stored, gateway.journal.get(_KIND, path) or {"messages": opening()})
 
     @property
     def asked(self) -> bool:

@@ -1,10 +1,12 @@
 """A run's own records in the journal: its workers, and the mail that waits for whoever drives it."""
 
 import secrets
+from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
+from porism.base.errors import StorageError
 from porism.base.text import shorten
 from porism.llm.journal import Journal
 from porism.prover.library.evidence import now
@@ -17,6 +19,20 @@ _CHANGE_ROUTE = (
     "The last {} workers proved nothing new. Change route: get a research review, then try smaller targets or another "
     "method. As many failures again will end the run."
 )
+
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+
+def restore(model: type[Stored], value: object) -> Stored:
+    """A record read back from the journal. The database notices broken pages, but not a changed letter."""
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        raise StorageError(
+            "The journal in .porism is damaged (a record is incomplete). Move it away and run the command again: "
+            "your files are kept, but unfinished work and the count of spending start afresh."
+        ) from error
 
 
 class Wire(BaseModel):
@@ -84,7 +100,7 @@ class Ledger:
     def __init__(self, journal: Journal, problem: str) -> None:
         self.journal = journal
         stored = journal.get(STATE, "state")
-        self.state = State.model_validate(stored) if stored else State(problem=problem)
+        self.state = restore(State, stored) if stored else State(problem=problem)
         if self.state.problem != problem:
             with journal.transaction():
                 for worker in self.unfinished():
@@ -126,7 +142,7 @@ class Ledger:
 
     def unfinished(self) -> list[WorkerRecord]:
         ids = [worker for worker, _ in sorted(self.journal.items(UNFINISHED), key=lambda item: item[1])]
-        return [WorkerRecord.model_validate(self.journal.get(WORKERS, worker)) for worker in ids]
+        return [restore(WorkerRecord, self.journal.get(WORKERS, worker)) for worker in ids]
 
     def close(self, worker: WorkerRecord, completion: Completion) -> None:
         with self.journal.transaction():
@@ -170,7 +186,7 @@ class Ledger:
         """The oldest mail, up to the item that passes `chars` characters."""
         found = []
         for _, value in self.journal.items(MAIL):
-            found.append(Mail.model_validate(value))
+            found.append(restore(Mail, value))
             if (chars := chars - len(str(value))) < 0:
                 break
         return found
@@ -184,5 +200,5 @@ class Ledger:
 
 def all_workers(journal: Journal) -> list[WorkerRecord]:
     """Every worker that this workspace has had, oldest first."""
-    workers = (WorkerRecord.model_validate(value) for _, value in journal.items(WORKERS))
+    workers = (restore(WorkerRecord, value) for _, value in journal.items(WORKERS))
     return sorted(workers, key=lambda worker: (worker.started, worker.number))

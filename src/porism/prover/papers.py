@@ -40,7 +40,10 @@ def add_paper(workspace: Workspace, path: Path, picks: Sequence[str] = ()) -> Ad
     """Adding the same paper or theorem again changes nothing. `picks` are labels, titles or positions in the list."""
     workspace.problem()
     document = _read(path)
-    found = [theorem for theorem in theorems(document.markdown) if theorem.kind not in _NOT_RESULTS]
+    # Text copied from a web page has no-break spaces, in "Lemma 1" above all.
+    found = [
+        theorem for theorem in theorems(document.markdown.replace("\xa0", " ")) if theorem.kind not in _NOT_RESULTS
+    ]
     picked = [_pick(found, pick, path) for pick in picks]
     library, propositions = Library(workspace), {}
     with changing(library):

@@ -4,7 +4,7 @@ from porism.base.errors import BadInput
 from porism.base.files import unused_path, write_atomic
 from porism.base.text import MEGABYTE, digest, is_chinese, read_text, shorten
 from porism.llm.journal import Journal
-from porism.prover.ledger import WorkerRecord, all_workers
+from porism.prover.ledger import WorkerRecord, all_workers, restore
 from porism.prover.library.graph import Graph
 from porism.prover.panel import objections
 from porism.prover.proposition import sections
@@ -58,7 +58,7 @@ def best_attempt(journal: Journal, problem: str) -> tuple[WorkerRecord, Outcome]
 
 def _attempt(journal: Journal, worker: WorkerRecord) -> Outcome | None:
     stored = journal.get(ATTEMPTS, worker.id)
-    return Outcome.model_validate(stored) if stored else None
+    return restore(Outcome, stored) if stored else None
 
 
 def write_progress(

@@ -238,6 +238,8 @@ class Run:
 
     def fail(self, error: Exception) -> None:
         """End the run over an error, as gently as that error allows."""
+        if self.stopping and self.stopping.cause == "solved" and isinstance(error, ProviderFailure):
+            return  # It came from a call that is no longer needed.
         if isinstance(error, BudgetSpent):
             self.wind_down(Stop(error.cap, str(error)))
         elif isinstance(error, ProviderFailure) and error.kind not in ("auth", "balance"):
