@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -12,9 +14,13 @@ from porism.assistant.background import Background
 from porism.base.errors import BadInput, PorismError
 from porism.llm.models import Models
 from porism.memory.vault import Vault
+from porism.prover.session import Options
+from porism.prover.workspace import Workspace
 from porism.tutor.study import Study
+from porism.web.problems import Problems
 from porism.web.records import Record
 from porism.web.server import Plan
+from porism.web.turns import Turns
 
 
 class NoVault(BadInput):
@@ -26,7 +32,9 @@ class Site:
     def __init__(self, plan: Plan, record: Record, *, stop: Callable[[], None], stopping: Callable[[], bool]) -> None:
         self.plan, self.record, self.stop, self.stopping = plan, record, stop, stopping
         self.vault_if_any = Vault(plan.vault) if plan.vault else None
-        self.runs = Background()
+        self.problems, self.runs, self.turns = Problems(plan.workspace), Background(), Turns()
+        self.started: dict[Path, float] = {}
+        """When each workspace was last started from here."""
 
     @property
     def vault(self) -> Vault:
@@ -37,6 +45,11 @@ class Site:
     @property
     def study(self) -> Study:
         return Study(self.vault.root)
+
+    async def start(self, workspace: Workspace, options: Options) -> None:
+        self.problems.remember(workspace)
+        self.started[workspace.root] = time.time()
+        await self.runs.start(workspace, options, self.vault_if_any)
 
     def model_trouble(self) -> str:
         """What the user must set before a model can be called, if anything."""
@@ -64,6 +77,7 @@ class Site:
 
     async def close(self) -> None:
         await self.runs.close()
+        await self.turns.close()
         if self.vault_if_any:
             await asyncio.to_thread(self.vault.close)
 

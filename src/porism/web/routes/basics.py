@@ -1,19 +1,23 @@
-"""The first page, the static files, and what a host asks of the server itself."""
+"""What several pages share, and what a host asks of the server itself."""
 
 import os
 from functools import cache
 from importlib.resources import files
 
-from fastapi import APIRouter, HTTPException
-from fastapi.responses import Response
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.responses import RedirectResponse, Response
 
 from porism import __version__
+from porism.base.text import clean, shorten
 from porism.markup.html import stylesheet
 from porism.prover.export.documents import graph_stylesheet
+from porism.web.exchange import Sent, done
+from porism.web.pages import ThePages, url
 from porism.web.site import TheSite
 
 router = APIRouter()
 
+_LONGEST_PREVIEW = 100_000
 # Not `mimetypes`: on Windows it reads the registry, where scripts are often listed as plain text.
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
@@ -23,6 +27,28 @@ def _static() -> dict[str, str]:
     folder = files("porism.web").joinpath("static")
     own = {file.name: file.read_text(encoding="utf-8") for file in folder.iterdir() if file.name[0] != "."}
     return own | {"markup.css": stylesheet() + graph_stylesheet()}
+
+
+class Draft(Sent):
+    text: str
+
+
+@router.get("/")
+async def first_page(request: Request, site: TheSite) -> Response:
+    page = "/search" if site.plan.vault and not site.plan.workspace else "/solve"
+    folder = {"dir": site.plan.workspace} if site.plan.workspace and not site.problems.waiting_folder() else {}
+    return RedirectResponse(url(page, **(folder | dict(request.query_params))))
+
+
+@router.post("/preview")
+def preview(pages: ThePages, sent: Draft) -> object:
+    return done(html=pages.typeset.block(shorten(sent.text, _LONGEST_PREVIEW)))
+
+
+@router.post("/read")
+async def read_file(request: Request, name: str = "The file") -> object:
+    """The text of a file that the user picked, however it was saved."""
+    return done(text=clean(await request.body(), name))
 
 
 @router.get("/static/{name}")

@@ -11,7 +11,6 @@ router = APIRouter()
 _MATCHES = 12
 
 
-@router.get("/")
 @router.get("/search")
 def search(pages: ThePages, q: str = "") -> HTMLResponse:
     vault, query = pages.site.vault, q.strip()

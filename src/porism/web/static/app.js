@@ -4,7 +4,7 @@ import * as forms from "./forms.js";
 import * as live from "./live.js";
 import { address, framed, hideToken } from "./server.js";
 
-const FORMS = { "porism:prove": "/solve?new=1", "porism:check": "/check", "porism:search": "/search" };
+const FORMS = { "porism:prove": "/solve", "porism:check": "/check", "porism:search": "/search" };
 
 // Only the origins in the page's frame-ancestors can be the parent.
 const tellParent = (message) => parent.postMessage(message, "*");

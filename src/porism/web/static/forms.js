@@ -55,6 +55,7 @@ async function submit(form, button) {
   } catch (error) {
     if (alert) alert.textContent = error.message;
     else complain(error);
+    if ("refreshOnError" in form.dataset) await refresh();
   } finally {
     form.ariaBusy = "false";
   }
@@ -79,7 +80,8 @@ async function accept(form, sent, answer) {
     if (field.dataset.draft) storage((kept) => kept.removeItem(field.dataset.draft));
     field.defaultValue = field.value = field.dataset.draft ? "" : field.value;
   }
-  if (answer.go && address(answer.go) !== location.href) return location.assign(address(answer.go));
+  if ("receipt" in form.dataset) return form.replaceChildren(answer.message);
+  if (answer.go && answer.go !== form.dataset.here) return location.assign(address(answer.go));
   if (answer.message) toast(answer.message);
   await refresh();
 }
@@ -102,7 +104,7 @@ async function preview(field) {
 }
 
 function typed(field) {
-  if (field.form?.matches("[data-filter]")) soon(field, () => filter(field.form), 120);
+  if (field.form?.dataset.filter === "") soon(field, () => filter(field.form), 120);
   if (field.dataset.preview) soon(field, () => preview(field).catch(complain), 150);
   if (field.dataset.draft) storage((kept) => kept.setItem(field.dataset.draft, field.value));
 }
@@ -152,7 +154,7 @@ export function start() {
   });
   document.addEventListener("keydown", pressed);
   for (const field of document.querySelectorAll("[data-draft]")) {
-    field.value ||= storage((kept) => kept.getItem(field.dataset.draft)) ?? "";
+    field.value = storage((kept) => kept.getItem(field.dataset.draft)) ?? field.value;
     if (field.value) typed(field);
   }
 }

@@ -1,0 +1,171 @@
+"""The memory's JSON routes: dsh-math-memory's under `/memory-panel`, and ours beside them."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request
+from pydantic import Field
+
+from porism.base.errors import BadInput, Conflict
+from porism.memory.capture import Receipt
+from porism.memory.store import Language
+from porism.memory.vault import Vault
+from porism.web.exchange import Sent, conflict, done
+from porism.web.pages import ThePages, url
+from porism.web.site import TheSite
+
+router = APIRouter()
+
+
+async def _vault(request: Request, site: TheSite) -> Vault:
+    """A server has one vault. A client that names another must not change this one."""
+    roots = [request.query_params.get("root")]
+    with suppress(ValueError, AttributeError):  # A body that is no JSON object is refused by its route.
+        roots.append((await request.json()).get("root"))
+    if any(root and Path(str(root)) != site.vault.root for root in roots):
+        raise BadInput("`root` is not this server's vault. /memory-panel/workspaces names it.")
+    return site.vault
+
+
+TheVault = Annotated[Vault, Depends(_vault)]
+
+
+class Card(Sent):
+    rel: str
+
+
+class Feedback(Card):
+    action: str
+
+
+class Edit(Card):
+    text: str
+    version: str
+
+
+class Policy(Sent):
+    field: str
+    mode: str
+
+
+class Age(Sent):
+    days: int = Field(90, alias="maxDays")
+
+
+class Switch(Sent):
+    enabled: bool
+
+
+class Proposal(Sent):
+    id: str
+
+
+class Setup(Sent):
+    language: Language | None = None
+
+
+def _receipt(receipt: Receipt, **more: object) -> object:
+    return done(receipt.message, status=receipt.status, path=receipt.path, **more)
+
+
+@router.get("/memory-panel/workspaces")
+def workspaces(site: TheSite) -> object:
+    root = site.plan.vault
+    return done(workspaces=[{"root": str(root), "name": root.name}] if root else [])
+
+
+@router.get("/memory-panel/state")
+def state(vault: TheVault, q: str = "") -> object:
+    audit = vault.last_audit()
+    return done(
+        **asdict(vault.status()),
+        cards=[asdict(card) for card in vault.cards(query=q)],
+        episodes=[asdict(episode) for episode in vault.episodes()],
+        audit=asdict(audit) if audit else None,
+    )
+
+
+@router.get("/memory-panel/session-capture")
+def session_capture(vault: TheVault) -> object:
+    return done(enabled=vault.status().config.session_capture)
+
+
+@router.post("/memory-panel/feedback")
+def feedback(vault: TheVault, sent: Feedback) -> object:
+    return _receipt(vault.feedback(sent.rel, sent.action))
+
+
+@router.post("/feedback")
+def feedback_link(vault: TheVault, path: str, action: str) -> object:
+    return _receipt(vault.feedback(path, action))
+
+
+@router.post("/memory-panel/archive")
+def archive(vault: TheVault, sent: Card) -> object:
+    return _receipt(vault.feedback(sent.rel, "forget"))
+
+
+@router.post("/memory-panel/restore")
+def restore(vault: TheVault, sent: Card) -> object:
+    return _receipt(vault.restore(sent.rel))
+
+
+@router.post("/memory-panel/save")
+def save(pages: ThePages, vault: TheVault, sent: Edit) -> object:
+    try:
+        vault.save_card(sent.rel, sent.text, sent.version)
+    except Conflict as error:
+        return conflict(*vault.open_card(sent.rel), error)
+    return done(pages.word("Saved.", "已保存。"))
+
+
+@router.post("/memory-panel/capture-policy")
+def capture_policy(pages: ThePages, vault: TheVault, sent: Policy) -> object:
+    vault.set_policy(sent.field, sent.mode)
+    return done(pages.word("The capture policy is saved.", "捕获策略已保存。"), policy=vault.policy())
+
+
+@router.post("/memory-panel/archive-episodes")
+def archive_episodes(pages: ThePages, vault: TheVault, sent: Age | None = None) -> object:
+    moved = vault.archive_episodes(sent.days) if sent else vault.archive_episodes()
+    return done(pages.word(f"Episodes archived: {len(moved)}.", f"已归档 {len(moved)} 段对话。"), archived=moved)
+
+
+@router.post("/memory-panel/session-capture")
+def capture_sessions(pages: ThePages, vault: TheVault) -> object:
+    paths = vault.capture_sessions()
+    return done(pages.word(f"Sessions captured: {len(paths)}.", f"已捕获 {len(paths)} 段会话。"), captured=paths)
+
+
+@router.post("/memory-panel/session-capture-toggle")
+def toggle_session_capture(pages: ThePages, vault: TheVault, sent: Switch) -> object:
+    vault.set_config("sessionCapture", sent.enabled)
+    return done(pages.word("Saved.", "已保存。"), enabled=sent.enabled)
+
+
+@router.post("/memory-panel/accept")
+def accept(vault: TheVault, sent: Proposal) -> object:
+    return _receipt(vault.accept(sent.id))
+
+
+@router.post("/memory-panel/decline")
+def decline(vault: TheVault, sent: Proposal) -> object:
+    return _receipt(vault.decline(sent.id))
+
+
+@router.post("/memory-panel/audit")
+def audit(vault: TheVault) -> object:
+    return done(vault.audit().summary)
+
+
+@router.post("/memory-panel/upkeep")
+def upkeep(vault: TheVault) -> object:
+    report = vault.upkeep()
+    return done(report.summary if report else "")
+
+
+@router.post("/memory-panel/init")
+def initialise(vault: TheVault, sent: Setup | None = None) -> object:
+    return done(created=vault.init(sent.language if sent else None), go=url("/memory"))

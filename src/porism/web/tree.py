@@ -1,0 +1,100 @@
+"""A journal's conversations as a tree: worker, round, role, helper."""
+
+from dataclasses import dataclass, field
+
+from porism.llm.journal import Event, Journal
+from porism.llm.transcript import conversations
+from porism.prover.ledger import DIGESTS, WorkerRecord
+
+_HELPERS_SHOWN = 12
+
+
+@dataclass
+class RoleNode:
+    path: str
+    role: str
+    status: str
+    steps: int = 0
+    cost: float = 0
+    attempt: str = ""
+    """Which of several theorem checks this is."""
+    helpers: list["RoleNode"] = field(default_factory=list)
+
+
+@dataclass
+class RoundNode:
+    number: int
+    roles: list[RoleNode] = field(default_factory=list)
+
+    @property
+    def active(self) -> bool:
+        return any(role.status == "running" for role in self.roles)
+
+
+@dataclass
+class WorkerNode:
+    record: WorkerRecord
+    status: str
+    rounds: list[RoundNode]
+
+
+class Tree:
+    """Whatever was left unfinished by a run that is no longer going is `interrupted`."""
+
+    def __init__(self, journal: Journal, running: bool) -> None:
+        self._journal = journal
+        marks = journal.events(kinds=("run_started", "run_finished"))
+        self.last_mark = marks[-1] if marks else None
+        self._live_since = marks[-1].seq if running and marks and marks[-1].kind == "run_started" else None
+
+    def worker(self, record: WorkerRecord) -> WorkerNode:
+        path = f"worker-{record.id}"
+        events = self._journal.events(prefix=path)
+        rounds: dict[int, RoundNode] = {}
+        for role in self._roles(f"{path}/", events):
+            number = int(role.path.split("/")[1].removeprefix("round-"))
+            rounds.setdefault(number, RoundNode(number)).roles.append(role)
+        live = any(event.kind == "worker_started" and self._is_live(event) for event in events)
+        status = record.completion.status if record.completion else "running" if live else "interrupted"
+        return WorkerNode(record, status, [rounds[number] for number in sorted(rounds)])
+
+    def others(self) -> list[RoleNode]:
+        """The roles that belong to no worker."""
+        found = []
+        for prefix in ("orchestrator-", "curator-", "referee-"):
+            starts = self._journal.events(kinds=("role_started", "verdict"), prefix=prefix)
+            found += self._roles(prefix, starts)[-_HELPERS_SHOWN:]
+        if self._live_since is not None:
+            latest = {role.role: role for role in found if role.status == "open"}
+            for role in latest.values():
+                if role.role == "orchestrator" or self._journal.count(DIGESTS):
+                    role.status = "running"
+        for role in found:
+            role.helpers = role.helpers[-_HELPERS_SHOWN:]
+        return found
+
+    def _is_live(self, event: Event) -> bool:
+        return self._live_since is not None and event.seq > self._live_since
+
+    def _roles(self, prefix: str, events: list[Event]) -> list[RoleNode]:
+        nodes = {
+            c.path: RoleNode(c.path, c.role, c.status, c.steps, c.cost) for c in conversations(self._journal, prefix)
+        }
+        began: dict[str, int] = {}
+        live = {event.path for event in events if event.kind == "role_started" and self._is_live(event)}
+        for event in events:
+            began.setdefault(event.path, event.seq)
+            if event.kind == "verdict":
+                # The program's own checks give a verdict without a conversation.
+                node = nodes.setdefault(event.path, RoleNode(event.path, event.data["role"], ""))
+                node.status = node.status if node.status == "running" else event.data["verdict"]
+        top: list[RoleNode] = []
+        for node in sorted(nodes.values(), key=lambda node: began.get(node.path, 0)):
+            if node.status == "running" and node.path not in live:
+                node.status = "interrupted"
+            if node.role == "theorem_checker":
+                node.attempt = node.path.rpartition("-")[2]
+            # A helper's path is its caller's, then the step, the tool call and its own name.
+            caller = nodes.get(node.path.rsplit("/", 3)[0]) if node.path.count("/") >= 3 else None
+            (caller.helpers if caller else top).append(node)
+        return top
