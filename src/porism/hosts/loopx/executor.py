@@ -1,0 +1,133 @@
+"""Which executor does the turns, with what options, and whether it can start here."""
+
+import importlib.util
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from porism.base.errors import BadInput
+from porism.base.settings import suggest
+from porism.hosts.loopx.failures import NO_CREDENTIAL, NO_RUNTIME
+from porism.llm.budget import Limits
+from porism.llm.errors import NoKey
+from porism.llm.models import Models
+from porism.llm.providers import variable
+from porism.prover.settings import load_settings
+from porism.prover.workspace import Workspace
+
+EXECUTORS = ("prover", "dsh")
+VARIABLE = "PORISM_LOOPX_EXECUTOR"
+DEFAULT_TIME = "2h"
+DSH_MAX_TOKENS = 16_384
+
+_PROVER, _DSH = {"only": "prover"}, {"only": "dsh"}
+_REMEDIES = {NO_RUNTIME: "configure_dsh_runtime", NO_CREDENTIAL: "configure_operator_credential"}
+
+
+@dataclass(frozen=True)
+class Executor:
+    """The adapter's options, each named as its flag is. None means that it was not given."""
+
+    executor: str | None = None
+    model: str | None = None
+    max_time: str | None = None
+    max_cost: float | None = field(default=None, metadata=_PROVER)
+    max_requests: int | None = field(default=None, metadata=_PROVER)
+    workers: int | None = field(default=None, metadata=_PROVER)
+    dsh_home: Path | None = field(default=None, metadata=_DSH)
+    cordis: Path | None = field(default=None, metadata=_DSH)
+    provider: str | None = field(default=None, metadata=_DSH)
+    reasoning_effort: str | None = field(default=None, metadata=_DSH)
+    max_tokens: int | None = field(default=None, metadata=_DSH)
+
+    def __post_init__(self) -> None:
+        if self.name not in EXECUTORS:
+            source = "--executor" if self.executor else VARIABLE
+            raise BadInput(f"There is no executor {self.name[:40]!r} ({source}). {suggest(self.name, EXECUTORS)}")
+        # A cap that was quietly ignored would cost money.
+        for option in fields(self):
+            if getattr(self, option.name) is not None and (only := option.metadata.get("only", self.name)) != self.name:
+                raise BadInput(f"{_flag(option.name)} is for the {only} executor. Remove it, or add --executor {only}.")
+        if self.cordis and not self.cordis.expanduser().is_file():
+            raise BadInput(f"{self.cordis} is not a file. Give --cordis a dsh patch file.")
+        if self.max_tokens is not None and self.max_tokens < 1:
+            raise BadInput(f"--max-tokens cannot be {self.max_tokens}. Give a number that is one or more.")
+        self.limits()
+
+    @property
+    def name(self) -> str:
+        return self.executor or variable(VARIABLE) or EXECUTORS[0]
+
+    def limits(self) -> Limits:
+        return Limits.parse(self.max_cost, self.max_requests, self.max_time or DEFAULT_TIME)
+
+    def arguments(self) -> list[str]:
+        """The flags that give an adapter these options, in whichever folder it starts."""
+        given = {option.name: getattr(self, option.name) for option in fields(self)} | {"executor": self.name}
+        return [
+            f"{_flag(name)}={value.expanduser().absolute() if isinstance(value, Path) else value}"
+            for name, value in given.items()
+            if value is not None
+        ]
+
+    def home(self, root: Path) -> Path:
+        """dsh's home. It is never the user's `~/.dsh` unless they name that."""
+        return Path(self.dsh_home or variable("DSH_HOME") or root / ".local" / ".dsh-sessions").expanduser().absolute()
+
+    def dsh_profile(self) -> tuple[str, str, str]:
+        """The provider, the model and the effort."""
+        model = self.model or variable("LOOPX_TURN_MODEL") or "deepseek-flash"
+        return (
+            self.provider or variable("LOOPX_TURN_PROVIDER") or "deepseek-official",
+            model.removeprefix("deepseek:"),
+            self.reasoning_effort or variable("LOOPX_TURN_REASONING_EFFORT") or "high",
+        )
+
+    def binding(self, workspace: Workspace) -> dict[str, Any]:
+        """LoopX's `managed_executor` block for this executor. It names variables, never their values."""
+        if self.name == "dsh":
+            _, model, effort = self.dsh_profile()
+            credential, endpoint, profile = "DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL", f"{model}@{effort}"
+            reason = NO_RUNTIME if not _dsh_is_installed() else None if variable(credential) else NO_CREDENTIAL
+        else:
+            models = Models(self.model, load_settings(workspace, {"workers": self.workers})[1])
+            credential, endpoint, reason = models.default.endpoint.key_variable, "PORISM_BASE_URL", None
+            profile = f"{models.default.label}@{models.default.effort or 'default'}"
+            for used in reversed(models.in_use()):
+                try:
+                    used.endpoint.require_key()
+                except NoKey:
+                    credential, reason = used.endpoint.key_variable, NO_CREDENTIAL
+        return {
+            "schema_version": "managed_executor_binding_v0",
+            "executor": self.name,
+            "executor_kind": "managed",
+            "selected_by": "flag" if self.executor else "environment" if variable(VARIABLE) else "default",
+            "credential_env": credential or None,
+            "endpoint_env": endpoint,
+            "execution_profile": profile,
+            "operator_credential_bound": bool(credential and variable(credential)),
+            "available": reason is None,
+            "unavailable_reason": reason,
+            "unavailable_remediation": [_REMEDIES[reason]] if reason else [],
+        }
+
+
+def why_unavailable(binding: dict[str, Any]) -> str:
+    if binding["unavailable_reason"] == NO_RUNTIME:
+        return f'DeepSeek Harness is not installed ({NO_RUNTIME}). Install it with `pip install "porism[dsh]"`.'
+    return f"{binding['credential_env']} holds no usable key ({NO_CREDENTIAL}). Set it, then run the command again."
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _dsh_is_installed() -> bool:
+    if not all(map(importlib.util.find_spec, ("deepseek_harness", "deepseek_harness_runtime"))):
+        return False
+    try:
+        importlib.import_module("deepseek_harness_runtime").resolve_bundled_launch_args()
+    except (FileNotFoundError, ValueError):
+        return False
+    return True

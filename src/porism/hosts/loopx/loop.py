@@ -1,0 +1,137 @@
+"""`porism loopx run`: asks LoopX for one governed turn after another."""
+
+import json
+import secrets
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from porism.base.errors import BadInput, Exit
+from porism.hosts.loopx.executor import Executor, why_unavailable
+from porism.hosts.loopx.goal import Goal, find_goal, next_turn
+from porism.hosts.loopx.program import ask_loopx, refusal, tell_loopx
+from porism.hosts.loopx.request import part
+from porism.hosts.loopx.turns import Turn, Turns
+from porism.llm.journal import Journal
+from porism.prover.library.store import Library
+from porism.prover.result import EXIT_CODES, standing
+from porism.prover.workspace import Workspace
+
+_PORISM = (sys.executable, "-P", "-m", "porism", "loopx")
+
+Status = Literal["solved", "refuted", "done", "gated", "out_of_quota", "stopped", "rejected", "unavailable"]
+
+
+class TurnTaken(BaseModel):
+    turn_key: str
+    result_kind: str | None
+    classification: str | None
+    quota_spent: bool
+
+
+class RunReport(BaseModel):
+    status: Status = "stopped"
+    reason: str = ""
+    """A code, such as `rate_limited`."""
+    message: str = ""
+    exit_code: Exit = Exit.NOT_SETTLED
+    managed_executor: dict[str, Any]
+    turns: list[TurnTaken] = []
+
+    def ended(self, status: Status, reason: str, message: str, code: Exit = Exit.NOT_SETTLED) -> "RunReport":
+        return self.model_copy(update={"status": status, "reason": reason, "message": message, "exit_code": code})
+
+
+def run_turns(
+    workspace: Workspace,
+    executor: Executor,
+    *,
+    goal_id: str | None = None,
+    agent_id: str | None = None,
+    validator: Sequence[str] = (),
+    max_turns: int = 50,
+    tell: Callable[[str], None] = lambda _: None,
+) -> RunReport:
+    """Go on until the problem is settled, no todo is left, or a turn is not admitted or not credited."""
+    report = RunReport(managed_executor=executor.binding(workspace))
+    if reason := report.managed_executor["unavailable_reason"]:
+        return report.ended("unavailable", reason, why_unavailable(report.managed_executor), Exit.BAD_INPUT)
+    if executor.name == "dsh" and not validator and not workspace.problem_file():
+        raise BadInput("Porism can validate only proofs, and there is no problem.md here. Give --validate a command.")
+    goal = find_goal(workspace, goal_id, agent_id)
+    commands = [
+        f"--project={workspace.root}",
+        f"--host-adapter-command-json={json.dumps([*_PORISM, 'adapter', *executor.arguments()])}",
+        f"--validation-command-json={json.dumps([*validator] or [*_PORISM, 'validate'])}",
+    ]
+    for number in range(1, max_turns + 1):
+        tell(f"Turn {number} ({executor.name})…")
+        instance = f"--turn-instance-id=porism-{secrets.token_hex(8)}"
+        answer = ask_loopx(workspace.root, "turn", "run-once", *goal.turn_arguments(), *commands, instance, "--execute")
+        if not part(answer, "effects").get("host_invoked"):
+            return _not_admitted(goal, answer, report)
+        turn = _recorded(workspace, answer["resume_turn_key"])
+        ending = turn.ending if turn else None
+        report.turns.append(
+            TurnTaken(
+                turn_key=answer["resume_turn_key"],
+                result_kind=answer.get("result_kind"),
+                classification=ending.classification if ending else None,
+                quota_spent=bool(part(answer, "effects").get("quota_spent")),
+            )
+        )
+        if answer.get("status") != "committed":
+            return _not_credited(workspace, answer, turn, report)
+        tell(str(turn.result["summary"]) if turn and turn.result else "The turn is credited.")
+        if executor.name == "prover" and (settled := _settled(workspace, report)):
+            return settled
+    return report.ended("stopped", "max_turns", "--max-turns is reached. Run the command again to go on.")
+
+
+def _recorded(workspace: Workspace, key: str) -> Turn | None:
+    with Journal.open(workspace.journal) as journal:
+        return Turns(journal).get(key)
+
+
+def _settled(workspace: Workspace, report: RunReport) -> RunReport | None:
+    found = standing(Library(workspace).graph())
+    if found.evidence in (None, "user"):
+        return None
+    status: Status = "solved" if found.status == "solved" else "refuted"
+    message = f"The problem is {status} (evidence: {found.evidence}). Read {workspace.solution}."
+    return report.ended(status, f"problem_{status}", message, EXIT_CODES[status])
+
+
+def _not_admitted(goal: Goal, answer: dict[str, Any], report: RunReport) -> RunReport:
+    upcoming = next_turn(goal)
+    if upcoming.runs:
+        raise refusal("turn run-once", answer)
+    if upcoming.route == "user_action_required":
+        gates = "; ".join(upcoming.gates) or upcoming.reason
+        return report.ended("gated", upcoming.state, f"LoopX waits for your decision: {gates}")
+    listed = tell_loopx(goal.workspace.root, "todo", "list", f"--goal-id={goal.id}", "--role=agent", "--thin")["todos"]
+    if all(todo["status"] == "done" for todo in listed):
+        done = report.ended("done", "no_open_todo", "The goal has no open todo.", Exit.DONE)
+        return _settled(goal.workspace, report) or done
+    status: Status = "out_of_quota" if upcoming.state in ("paused", "throttled") else "stopped"
+    return report.ended(status, upcoming.state, f"LoopX admits no turn now: {upcoming.reason}.")
+
+
+def _not_credited(workspace: Workspace, answer: dict[str, Any], turn: Turn | None, report: RunReport) -> RunReport:
+    if answer.get("status") != "stopped":
+        why = (turn and turn.rejection) or f"{answer.get('reason') or answer.get('error')}."
+        failed = answer.get("result_kind") or "turn_failed"
+        status: Status = "rejected" if failed == "validation_failed" else "stopped"
+        return report.ended(status, failed, f"LoopX did not credit the turn: {why}")
+    if turn is None or turn.ending is None:
+        message = (
+            f"The turn could not begin in {workspace.root}. Check that no other is going, and that it is writable."
+        )
+        return report.ended("stopped", str(answer.get("result_kind")), message, Exit.BAD_INPUT)
+    ending = turn.ending
+    if ending.classification == "already_proved" and (settled := _settled(workspace, report)):
+        return settled
+    message = ending.detail or f"{ending.summary} {ending.next_action}".strip()
+    return report.ended("stopped", ending.classification, message, ending.exit_code)

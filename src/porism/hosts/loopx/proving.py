@@ -1,0 +1,150 @@
+"""The `prover` executor. A turn works on its todo until something new is verified."""
+
+import json
+from functools import partial
+from typing import Any
+
+from porism.assistant.solving import update_vault
+from porism.base.errors import PorismError
+from porism.base.text import shorten
+from porism.hosts.loopx.claims import new_work, short_id
+from porism.hosts.loopx.executor import Executor
+from porism.hosts.loopx.failures import CAPS, of_error, stopped, turn_network
+from porism.hosts.loopx.result import Ending
+from porism.hosts.loopx.todos import WHOLE_PROBLEM_TODO, check_against_todo, settles_todo
+from porism.hosts.loopx.turns import Turn
+from porism.llm.gateway import Gateway
+from porism.llm.journal import Journal
+from porism.llm.models import Network
+from porism.prover.library.graph import Graph, Proposition
+from porism.prover.library.store import Library
+from porism.prover.orchestrator import drive
+from porism.prover.run import MAX_INSTRUCTION, Run, Stop
+from porism.prover.session import Options, open_run
+from porism.prover.workspace import Workspace
+
+MOST_WORKERS = 3
+"""For a todo that is not the whole problem, one after another."""
+
+# The orchestrator may read this, and its conversation goes on in the next turn.
+_TURN_OVER = Stop("turn_over", "This LoopX turn has its result. Workers are admitted again from the next step on.")
+_NO_PROOF = Stop("gave_up", f"{MOST_WORKERS} workers in a row did not prove the todo.")
+_ALREADY = Stop("already_proved", "The library settles this todo already.")
+_ASSUMED = Stop("rests_on_assumption", "The todo follows only from propositions that were added by hand.")
+_ROOM_FOR_FAILURES = 900
+
+
+class _FewAttempts(Gateway):
+    def __init__(self, network: Network, journal: Journal, **options: Any) -> None:
+        super().__init__(journal, **options)
+        self._network = network
+
+
+async def prove(workspace: Workspace, journal: Journal, turn: Turn, executor: Executor) -> Ending:
+    if len(turn.todo) > (limit := MAX_INSTRUCTION - _ROOM_FOR_FAILURES):
+        return stopped("workspace_unusable", f"The todo is longer than {limit} characters. Move the rest to hint.md.")
+    options = Options(
+        model=executor.model,
+        limits=executor.limits(),
+        settings={"workers": executor.workers},
+        gateway=partial(_FewAttempts, turn_network()),
+    )
+    async with open_run(workspace, options) as run:
+        if not run.stopping:
+            await (_solve(run, turn) if turn.todo == WHOLE_PROBLEM_TODO else _prove_todo(run, turn))
+    update_vault(workspace)
+    assert run.stopping
+    if run.stopping.error and not isinstance(run.stopping.error, PorismError):
+        raise run.stopping.error
+    graph = Library(workspace).graph()
+    if found := new_work(graph, turn.known):
+        return _achieved(journal, graph, turn, found)
+    return _fruitless(graph, run.stopping)
+
+
+async def _solve(run: Run, turn: Turn) -> None:
+    """The orchestrator goes on where the last turn left it. Workers that are under way finish: they are paid for."""
+
+    async def end_at_first_result() -> None:
+        await run.until(lambda: bool(new_work(run.graph(), turn.known)))
+        run.wind_down(_TURN_OVER)
+
+    if new_work(run.graph(), turn.known):
+        run.stop(_TURN_OVER)
+    run.spawn(end_at_first_result())
+    await drive(run)
+
+
+async def _prove_todo(run: Run, turn: Turn) -> None:
+    working = run.spawn(_work_through(run, turn))
+    await run.until(lambda: working.done() and not run.active)
+
+
+async def _work_through(run: Run, turn: Turn) -> None:
+    failures: list[str] = []
+    while True:
+        workers = list(run.active.values())
+        await run.until(lambda: not run.active)
+        if found := new_work(run.graph(), turn.known):
+            for proposition in found:
+                await check_against_todo(run, turn.todo, proposition)
+            return run.wind_down(_TURN_OVER)
+        for done in (worker.completion for worker in workers if worker.completion):
+            graph = run.graph()
+            if old := graph.by_name.get(done.name or ""):
+                await check_against_todo(run, turn.todo, old)
+                if settles_todo(run.journal, graph, turn.todo, old) in ("yes", "disproves"):
+                    return run.wind_down(_ASSUMED if old.evidence == "user" else _ALREADY)
+            failures.append(shorten(" ".join((done.reason or done.status).split()), 250))
+        if run.stopping or run.stalled or len(failures) >= MOST_WORKERS:
+            return run.wind_down(_NO_PROOF)
+        earlier = "".join(f"\n- {line}" for line in failures)
+        run.start_worker(turn.todo + f"\n\nEarlier workers did not get there:{earlier}" * bool(failures))
+
+
+def _achieved(journal: Journal, graph: Graph, turn: Turn, found: list[Proposition]) -> Ending:
+    names = ", ".join(proposition.name for proposition in found)
+    observation = {"result_class": "advanced", "surface_id": short_id(found[0]), "evidence_ids": [short_id(found[0])]}
+    ending = Ending(
+        kind="validated_progress",
+        classification="proposition_verified",
+        summary=f"Verified ({found[0].evidence}): {names}.",
+        next_action="Go on with the same todo.",
+        checked=("porism loopx validate",),
+        replanning={"progress_observation_json": json.dumps(observation)},
+    )
+    if found[0] is graph.winner():
+        subject, answer, next_action = "problem", graph.settles(found[0]), "Read solution.md."
+    else:
+        answers = (settles_todo(journal, graph, turn.todo, proposition) for proposition in found)
+        answer = next((answer for answer in answers if answer in ("yes", "disproves")), None)
+        subject, next_action = "todo", "Go on with the next todo."
+    if answer is None:
+        return ending
+    verdict = "solved" if answer == "yes" else "refuted"
+    return ending.model_copy(
+        update={
+            "kind": "validated_completion",
+            "classification": f"{subject}_{verdict}",
+            "summary": f"The {subject} is {verdict}. {ending.summary}",
+            "next_action": next_action,
+            "reaches_goal": subject == "problem",
+        }
+    )
+
+
+def _fruitless(graph: Graph, stop: Stop) -> Ending:
+    if isinstance(stop.error, PorismError):
+        return of_error(stop.error)
+    if winner := graph.winner():
+        return stopped("rests_on_assumption" if winner.evidence == "user" else "already_proved")
+    if stop in (_ALREADY, _ASSUMED):
+        return stopped(stop.cause)
+    if stop.cause not in ("gave_up", "stalled", "idle"):
+        return stopped(CAPS.get(stop.cause, "run_stopped"), stop.message)
+    return Ending(
+        kind="iteration_failed",
+        classification="no_verified_progress",
+        summary="The workers proved nothing new.",
+        next_action="Read progress.md. A hint in hint.md, or a smaller todo, may help.",
+    )

@@ -1,0 +1,88 @@
+"""How a turn ended, and LoopX's `loopx_turn_result_v0` that says so."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from porism.base.errors import Exit
+from porism.hosts.loopx.public import public
+
+SCHEMA = "loopx_turn_result_v0"
+MOST_EVIDENCE = 8
+CHARGED = ("validated_progress", "validated_completion", "repair_required", "replan_required")
+"""LoopX validates these, writes them back and spends quota on them. The other kinds only stop the turn."""
+
+Kind = Literal[
+    "validated_progress",
+    "validated_completion",
+    "repair_required",
+    "replan_required",
+    "wait",
+    "user_action_required",
+    "iteration_failed",
+]
+
+_MOST_BYTES = 11_900
+
+
+class Ending(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    kind: Kind
+    classification: str
+    summary: str = ""
+    next_action: str = ""
+    recommended_action: str = ""
+    work: tuple[str, ...] = ()
+    checked: tuple[str, ...] = ()
+    reaches_goal: bool = False
+    replanning: Mapping[str, str] = {}
+    """Further fields of the result, which answer LoopX's call for a review of the route."""
+    final: bool = True
+    """False if the same turn, asked for again, should be tried again."""
+    detail: str = ""
+    """For the user alone. It may quote the provider or name a path, so it never goes to LoopX."""
+    exit_code: Exit = Exit.NOT_SETTLED
+    """What `porism loopx run` exits with if it stops here."""
+
+    @property
+    def charged(self) -> bool:
+        return self.kind in CHARGED
+
+
+def result_json(key: str, ending: Ending, root: Path) -> dict[str, Any]:
+    next_action = public(ending.next_action, 600, root) or "Go on with the next turn."
+    result: dict[str, Any] = {
+        "schema_version": SCHEMA,
+        "turn_key": key,
+        "result_kind": ending.kind,
+        "completed_phases": ["host_execute", "typed_result"],
+        "classification": public(ending.classification, 120, root) or ending.kind,
+        "summary": public(ending.summary, 400, root) or "The turn ended; its details stay on the host.",
+        "next_action": next_action,
+    }
+    if not ending.charged:
+        return result
+    result |= {
+        "recommended_action": public(ending.recommended_action, 600, root) or next_action,
+        "delivery_batch_scale": "implementation" if ending.kind == "validated_completion" else "single_surface",
+        "delivery_outcome": "primary_goal_outcome" if ending.reaches_goal else "outcome_progress",
+    }
+    for field, lines in (("work_evidence", ending.work), ("validation_evidence", ending.checked)):
+        if safe := [text for line in lines[:MOST_EVIDENCE] if (text := public(line, 150, root))]:
+            result[field] = safe
+    # These hold JSON, so each goes whole or not at all.
+    for field, text in ending.replanning.items():
+        larger = result | {field: text}
+        if public(text, 3200, root) == " ".join(text.split()) and len(_encoded(larger)) <= _MOST_BYTES - 200:
+            result = larger
+    if "agent_vision_json" not in result:
+        result["vision_unchanged_reason"] = "The turn worked on the selected todo and left the goal as it is."
+    return result
+
+
+def _encoded(result: dict[str, Any]) -> bytes:
+    return json.dumps(result, ensure_ascii=False).encode()
