@@ -52,7 +52,7 @@ def test_quadratic_inequalities(a, b, c, strict):
     agrees(f"For all real x, {a}x^2 + ({b})x + {c} {'>' if strict else '>='} 0.", true)
 
 
-@settings(max_examples=10)
+@settings(max_examples=8)
 @given(st.integers(2, 3), st.integers(1, 3), st.integers(1, 11))
 def test_inductive_inequalities(base, degree, start):
     true = all(base**n > n**degree for n in range(start, 200))

@@ -69,6 +69,9 @@ TRUE = [
     "For every integer n, there is an integer k such that n^2+n = 2k.",
     "Let a_1=1, a_2=3 and a_n = 3a_{n-1}-2a_{n-2} for n ≥ 3. Show that a_n = 2^n-1 for all n ≥ 1.",
     r"For every positive real x, x + 1/(2x) \ge \sqrt{2}.",
+    "If a, b and c are integers and a | b and b | c, then a | c.",
+    "There do not exist positive integers a, b with a^2 - b^2 = 1.",
+    "If x and y are real numbers with x+y=2, then xy ≤ 1.",
 ]
 FALSE = [
     "(a+b)^2 = a^2 + b^2",
@@ -99,7 +102,7 @@ UNKNOWN = [
     ("# Use induction\n\nProve that 1+2+...+n = n(n+1)/2.", "cannot read"),
     ("Prove that 1+1 = 2. Is the converse true?", "converse"),
     ("For all integers n, n > 0 and n < 5 or n = 7.", "cannot read"),
-    ("For all integers n, 6n+2 is not divisible by 2 and 3.", "not a complete"),
+    ("For all integers n, 6n+2 is not divisible by 2 and 3.", "cannot read"),
     ("x + 1 = 3", "meant to be solved"),
     ("If x is a real number and x^2 = 4, what is x? Show that it is 2.", "single value"),
     ("What is 2+2? Show that it is C.", "does not fit"),

@@ -66,7 +66,7 @@ def _fits(candidate: Range, head: list[Term], tail: list[Term], index: Term) -> 
     length = constant(last - first + 1)
     if length is not None and length < len(head) + len(tail):
         return False
-    places = [first + at for at in range(len(head))] + [last - at for at in reversed(range(len(tail)))]
+    places = [first + at for at in range(len(head))] + [_plus(last, num(-at)) for at in reversed(range(len(tail)))]
     return all(_same(substitute(general, {index.name: k}), t) for k, t in zip(places, head + tail, strict=True))
 
 

@@ -118,7 +118,7 @@ def _addend(term: Term) -> str:
 def _product(factors: list[str]) -> str:
     text = factors[0]
     for factor in factors[1:]:
-        needs_dot = factor[0].isdigit() or factor.startswith(r"\frac")
+        needs_dot = factor[0].isdigit() or factor.endswith("!") or factor.startswith(r"\frac")
         text += (r" \cdot " if needs_dot else " " * bool(re.search(r"\\[a-z]+$", text))) + factor
     return text
 

@@ -113,7 +113,7 @@ class _Case:
     def _decided(self, hypotheses: tuple[Term, ...], claim: Term) -> Decision:
         # The evaluator refuses whatever is undefined, so a simple counterexample needs no guard.
         raw = self.blank.about(hypotheses, claim)
-        if (point := example(raw.failure, raw, 30_000)) is not None:
+        if (point := example(raw.failure, raw, 8000)) is not None:
             return self._refuted(raw, point)
         try:
             goal = self._guarded(hypotheses, claim)

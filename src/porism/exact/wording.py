@@ -5,6 +5,7 @@ from porism.exact.language import listed, say
 from porism.exact.latex import latex, maths
 from porism.exact.problem import Problem
 from porism.exact.terms import (
+    COMPARISONS,
     CONNECTIVES,
     EULER,
     FALSE,
@@ -66,8 +67,11 @@ def declared(variables: list[Term], condition: Term) -> str:
         kinds.append(f"{say('positive ', '正') * positive}{noun} {', '.join(letters)}")
     if not conditions:
         return listed(kinds)
+    link = (
+        "with" if all(part.op in COMPARISONS or part.op in ("divides", "cong") for part in conditions) else "such that"
+    )
     return say(
-        f"{listed(kinds)} with {words(all_of(conditions))}", f"满足 {words(all_of(conditions))} 的{listed(kinds)}"
+        f"{listed(kinds)} {link} {words(all_of(conditions))}", f"满足 {words(all_of(conditions))} 的{listed(kinds)}"
     )
 
 
@@ -80,7 +84,8 @@ def words(term: Term) -> str:
         case "and" | "or", ():
             return say("true", "真") if term == TRUE else say("a contradiction", "矛盾")
         case "and", args:
-            return say(" and ", " 且 ").join(map(_grouped, args))
+            implied = [make("integer", arg.args[0]) for arg in args if arg.op in ("prime", "square", "cube")]
+            return say(" and ", " 且 ").join(_grouped(arg) for arg in args if arg not in implied)
         case "or", args:
             return say(" or ", " 或 ").join(map(_grouped, args))
         case "implies", (condition, claim):

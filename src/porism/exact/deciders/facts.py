@@ -5,12 +5,14 @@ Each must be satisfiable at every point, even where the expression is undefined,
 
 from fractions import Fraction
 
-from porism.exact import surds
+import sympy
+
+from porism.exact import integers, surds
 from porism.exact.deciders.algebra import Algebra
 from porism.exact.deciders.closed import Calculator
 from porism.exact.domains import sort_of
 from porism.exact.evaluate import constant
-from porism.exact.terms import PROPOSITIONS, Term, all_of, any_of, free, implies, make, num
+from porism.exact.terms import PROPOSITIONS, Term, all_of, any_of, free, implies, make, num, walk
 
 _LANDMARKS = (*range(-3, 13), 16, 24, 32, 64)
 
@@ -117,3 +119,25 @@ def facts_between(a: Term, b: Term, algebra: Algebra) -> list[Term]:
     if x == y:
         return [_if(make("iff", _gt(e, f), _gt(a, b)), _gt(x, 1))]
     return []
+
+
+def by_divisor_pairs(claim: Term) -> Term | None:
+    """An equation in two integers that says "this times that is c", as the list of ways to factorise c."""
+    plain = all(part.op in ("eq", "add", "mul", "neg", "pow", "num", "var") for part in walk(claim))
+    if claim.op != "eq" or not plain or len(free(claim)) != 2 or sort_of(claim.args[0] - claim.args[1]) != "integer":
+        return None
+    algebra = Algebra()
+    expr = sympy.expand(algebra.expr(claim.args[0] - claim.args[1]))
+    x, y = map(algebra.expr, free(claim))
+    if not expr.free_symbols <= {x, y} or not 2 <= (polynomial := sympy.Poly(expr, x, y)).total_degree() <= 6:
+        return None
+    a, b, c, d = map(polynomial.coeff_monomial, (x * y, x, y, 1))
+    if expr == a * x * y + b * x + c * y + d:
+        first, second, product = a * x + c, a * y + b, b * c - a * d
+    else:
+        first = sympy.factor_list(expr - d)[1][0][0]
+        second, product = sympy.cancel((expr - d) / first), -d
+    if not second.free_symbols or not 0 < abs(product) < 10**10 or integers.divisor_count(int(abs(product))) > 200:
+        return None
+    sizes = [signed for size in integers.divisors(int(abs(product))) for signed in (size, -size)]
+    return any_of(all_of([_eq(algebra.term(first), s), _eq(algebra.term(second), int(product) // s)]) for s in sizes)

@@ -27,6 +27,7 @@ class Goal:
     patience: float = 1.0
     """Scales the time that each call to the solver may take."""
     may_induct: bool = True
+    started: tuple[float, float] = field(default_factory=lambda: (time.monotonic(), time.process_time()))
 
     @property
     def variables(self) -> list[Term]:
@@ -47,11 +48,12 @@ class Goal:
         return self.about((substitute(h, values) for h in self.hypotheses), substitute(self.claim, values))
 
     def seconds(self, wanted: float) -> float:
-        """How long the next step may take."""
+        """How long the next step may take: longer on a busy machine, so that load seldom changes a verdict."""
         left = self.deadline - time.monotonic()
         if left <= 0:
             raise OutOfTime
-        return min(wanted * self.patience, left)
+        waited, worked = time.monotonic() - self.started[0], time.process_time() - self.started[1]
+        return min(wanted * self.patience * max(1, (waited + 0.05) / (worked + 0.05)), left)
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def _deciders(goal: Goal) -> Iterator[Prover]:
         yield _by_parts
         yield partial(by_induction, prove=prove)
         return
-    yield from (by_identity, by_factor, by_squares, _by_witness, _by_integrality)
+    yield from (by_identity, by_factor, _by_quotients, by_squares, _by_witness, _by_integrality)
     yield partial(by_induction, prove=prove)
     yield partial(by_closed_forms, prove=prove)
     yield from (by_cases, by_obstruction)
@@ -166,6 +166,21 @@ def _by_parts(goal: Goal) -> Proof | None:
             return None
         pieces += [f"**({place + 1})** " + sentence(say("we show that ", "证明 ") + words(part)), proof]
     return combined(*pieces)
+
+
+def _by_quotients(goal: Goal) -> Proof | None:
+    """Reads "a divides b" as b = ak, where no table of residues could."""
+    for given in goal.hypotheses if goal.claim.op == "divides" and free(goal.claim.args[0]) else ():
+        if given.op == "divides" and given.args[1].op == "var" and given.args[1].name not in names(given.args[0]):
+            k = fresh("integer", *goal.hypotheses, goal.claim)
+            rest = [*(h for h in goal.hypotheses if h != given), make("eq", given.args[1], given.args[0] * k)]
+            proof = prove(goal.about(rest, goal.claim))
+            lead = say(
+                f"Since {words(given)}, there is an integer quotient {maths(k)}.",
+                f"由 {words(given)}，设商为整数 {maths(k)}。",
+            )
+            return proof and combined(lead, proof)
+    return None
 
 
 def _by_alternatives(goal: Goal) -> Proof | None:

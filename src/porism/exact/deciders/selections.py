@@ -121,7 +121,7 @@ def _extreme(term: Term, goal: Goal, direction: int, hint: Term | None) -> tuple
         if point is None:
             continue
         best = _at(term, point, goal)
-        if example([*claims, make(better, term, best)], goal, 20_000, 0.5) is not None:
+        if example([*claims, make(better, term, best)], goal, 4000, 0.5) is not None:
             continue
         bound = make("ge" if direction > 0 else "le", term, best)
         if proof := prove(goal.claiming(bound)):
@@ -136,7 +136,7 @@ def _extreme(term: Term, goal: Goal, direction: int, hint: Term | None) -> tuple
 
 def _best_simple(term: Term, goal: Goal, better: str) -> Point | None:
     best: Point | None = None
-    for point in examples(list(goal.hypotheses), goal, 100_000, free(*goal.hypotheses, term)):
+    for point in examples(list(goal.hypotheses), goal, 20_000, free(*goal.hypotheses, term)):
         if best is None or satisfies(
             point, [make(better, term, substitute(term, {n: as_term(v) for n, v in best.items()}))], goal
         ):

@@ -8,6 +8,7 @@ import z3
 
 from porism.exact import surds
 from porism.exact.deciders.closed import Calculator
+from porism.exact.deciders.facts import by_divisor_pairs
 from porism.exact.deciders.goal import Goal, Proof, Unsupported
 from porism.exact.deciders.plane import coordinates
 from porism.exact.deciders.smt import Translation, Z
@@ -29,9 +30,10 @@ class Outcome:
 def solve(claims: list[Term], goal: Goal, seconds: float) -> Outcome:
     has_integers = any(part.sort == "integer" for claim in claims for part in walk(claim))
     outcome = Outcome("unknown")
+    factorings = [fact for claim in claims if has_integers and (fact := by_divisor_pairs(claim))]
     for relaxed in (True, False) if has_integers else (False,):
         try:
-            outcome = _attempt(claims, goal, goal.seconds(seconds / (1 + has_integers)), relaxed=relaxed)
+            outcome = _attempt(claims + factorings, goal, goal.seconds(seconds / (1 + has_integers)), relaxed=relaxed)
         except (Unsupported, z3.Z3Exception):
             continue
         if outcome.status == "impossible":

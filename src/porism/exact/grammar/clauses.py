@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from porism.exact.grammar.kinds import AND, EVERY, INTEGER, IT, SUCH_THAT, Declaration, about
+from porism.exact.grammar.kinds import EVERY, IT, SUCH_THAT, Declaration, about
+from porism.exact.grammar.predicates import OR, denied
 from porism.exact.grammar.rules import define, rule, same
 from porism.exact.terms import (
     ORDERS,
@@ -11,7 +12,6 @@ from porism.exact.terms import (
     Term,
     all_of,
     any_of,
-    contains,
     free,
     fresh,
     implies,
@@ -28,109 +28,11 @@ WE_HAVE = (
     " | the following [inequality | identity | equality | equation] holds | [都 | 恒 | 总 | 均 | 必] 有] [:]"
 )
 _IFF = "(iff | if and only if | exactly when | precisely when | is equivalent to | 当且仅当 | 等价于 | 的充要条件是)"
-_IS = "(is [always] | must be | will be | [都 | 均 | 总 | 一定 | 必 | 恒] (是 | 为))"
-_OR = "(or | 或 [者])"
 _ALSO = "(and | but | 且 | 并且 | 而且)"
 _FORMULA = (
     "[[the] [following | quadratic] (equation | equations | inequality | identity | congruence | congruences"
-    " | system [of equations]) [:] | 方程 [组] | 不等式 | [恒] 等式]"
+    " | system [of equations]) [:]  | (方程 [组] | 不等式 | [恒] 等式) [:]]"
 )
-
-
-def _denied(claim: Term) -> Term:
-    """Denial in words, which unlike "≠" may take a following "for all" into its scope."""
-    return Term("not", (claim,), name="in words")
-
-
-def _it(op: str, value: Term) -> Term:
-    return make(op, IT, value)
-
-
-for _op, _english, _chinese in [
-    ("gt", "[strictly] (greater | larger | more | bigger) than", "大于"),
-    ("lt", "[strictly] (less | smaller) than", "小于"),
-    ("ge", "at least | (greater | larger) than or equal to | no less than", "不小于 | 大于 [或] 等于"),
-    ("le", "at most | (less | smaller) than or equal to | no (more | greater) than | not exceeding", "不大于 | 不超过"),
-    ("eq", "equal to", "等于"),
-    ("ne", "other than | different from", "不等于"),
-]:
-    define("comparison", partial(_it, _op), f"({_english}) {{value}}")
-    define("chinese_comparison", partial(_it, _op), f"({_chinese}) {{expression}}")
-define("factors", lambda first, rest: (first, *(rest or ())), f"{{value}} [(, [and] | {AND}) [by] {{factors}}]")
-
-
-@rule("comparison", "(divisible (by | with) | [a] (multiple | multiples) of) [both] {factors}")
-@rule("chinese_comparison", "[能 | 可以 | 可] 被 {factors} 整除")
-@rule("property", "{factors} 的倍数")
-def _multiple(factors: tuple[Term, ...]) -> Term:
-    return all_of(make("divides", factor, IT) for factor in factors)
-
-
-@rule("comparison", "not {comparison}")
-@rule("chinese_comparison", "不 {chinese_comparison}")
-def _not(inner: Term) -> Term | None:
-    return None if inner.op in ("and", "or") else _denied(inner)
-
-
-define("comparison", lambda value: make("divides", IT, value), "a (divisor | factor) of {value}")
-define(
-    "comparison",
-    lambda value: make("eq", make("gcd", IT, value), 1),
-    "(coprime | relatively prime) (to | with) {value}",
-)
-define("options", lambda first, rest: (first, *rest), f"{{expression}} (, {{options}} | [,] {_OR} {{last_option}})")
-define("last_option", lambda last: (last,), "{expression}")
-define("last_option", same, "{options}")
-
-
-@rule("comparison", "congruent to [either] {last_option} [modulo {expression}]")
-def _congruent(residues: tuple[Term, ...], modulus: Term | None) -> Term | None:
-    if modulus is None and residues[-1].op == "mod":
-        residues, modulus = (*residues[:-1], residues[-1].args[0]), residues[-1].args[1]
-    return any_of(make("cong", IT, residue, modulus) for residue in residues) if modulus else None
-
-
-define("property", same, "{comparison}", "{kind}")
-define("property", lambda: all_of([INTEGER, make("square", IT)]), "a square | the square of an integer")
-define(
-    "property", lambda kind, comparison: all_of([kind, comparison]), "{kind} [(that | which) (is | are)] {comparison}"
-)
-define("properties", same, "{property}")
-define("properties", lambda a, b: all_of([a, b]), "[both] {property} (and | but) [is] {property}")
-define(
-    "properties",
-    lambda a, b: None if contains(a, ["not"]) else any_of([a, b]),
-    f"[either] {{property}} {_OR} {{property}}",
-)
-define("properties", lambda options: any_of(_it("eq", option) for option in options), "[either] {options}")
-
-define("predicate", same, f"{_IS} {{properties}}", "[都 | 均 | 总 | 一定 | 必 | 恒] {chinese_comparison}")
-
-
-@rule("predicate", "(is not | cannot be | 不是 | 不为) {property}")
-def _is_not(inner: Term) -> Term | None:
-    """None for "not divisible by 2 and 3", which may mean by neither."""
-    return None if sum(part.op == "divides" for part in parts(inner, "and")) > 1 else _denied(inner)
-
-
-define(
-    "predicate",
-    lambda inner: _is_not(inner) and make("not", inner),
-    "(is never | can never be | 不可能是 | 都不是) {property}",
-)
-define("predicate", lambda value: make("divides", IT, value), "([always] divides | [能] 整除) {value}")
-define("predicate", lambda value: _denied(make("divides", IT, value)), "(does not divide | 不 [能] 整除) {value}")
-define("predicate", lambda value: make("not", make("divides", IT, value)), "never divides {value}")
-
-
-@rule(
-    "predicate",
-    "(leaves | gives | has) [a] remainder [of] {last_option}"
-    " (when divided by | (on | upon) division by | modulo) {value}",
-)
-@rule("predicate", "(除以 {2:expression} | 被 {2:expression} 除) 余 {1:last_option}")
-def _leaves(remainders: tuple[Term, ...], modulus: Term) -> Term:
-    return any_of(make("eq", make("mod", IT, modulus), remainder) for remainder in remainders)
 
 
 def _is_root(value: Term, equation: Term) -> Term | None:
@@ -157,10 +59,10 @@ define(
 )
 define("simple", lambda declared: declared.condition if len(declared.variables) > 1 else None, "{bounded}")
 define("simple", _is_root, "{value} is a (root | solution) (of | to) " + _FORMULA + " ({relation} | {expression})")
-define("simple", _denied, "it is (not true | false | not the case) that {simple}")
+define("simple", denied, "it is (not true | false | not the case) that {simple}")
 
 
-@rule("simple", f"{{relation}} {_OR} {{last_option}}")
+@rule("simple", f"{{relation}} {OR} {{last_option}}")
 def _one_of(first: Term, others: tuple[Term, ...]) -> Term | None:
     if first.op != "eq" or free(*others):
         return None
@@ -209,6 +111,11 @@ def _no_solution_in(equation: Term, declared: Declaration) -> Term:
     return make("not", _exists(declared, equation))
 
 
+def _described(kind: Term, rest: Term) -> Term | None:
+    """ "x and y are real numbers with x + y = 2"."""
+    return all_of([kind, rest]) if any(part.op == "is" for part in parts(kind, "and")) else None
+
+
 def _listed(first: Term, rest: Term) -> Term | None:
     """None for "0 < a, b < 1", which is two conditions or one about both."""
     second = next(iter(parts(rest, "and")), TRUE)
@@ -221,7 +128,7 @@ def _listed(first: Term, rest: Term) -> Term | None:
 
 define("conjunction", lambda a, b: all_of([a, b]), f"{{simple}} [,] {_ALSO} ({{simple}} | {{conjunction}})")
 define("conjunction", _listed, "{simple} , {conjunction}")
-define("disjunction", lambda a, b: any_of([a, b]), f"{{simple}} [,] {_OR} ({{simple}} | {{disjunction}})")
+define("disjunction", lambda a, b: any_of([a, b]), f"{{simple}} [,] {OR} ({{simple}} | {{disjunction}})")
 
 
 @rule("disjunction", "{simple} , {disjunction}")
@@ -234,6 +141,7 @@ def _listed_alternatives(first: Term, rest: Term) -> Term | None:
 define("junction", same, "{simple}", "[both] {conjunction}", "[either] {disjunction}")
 
 define("condition", same, "{simple}")
+define("condition_list", _described, f"{{condition}} [,] {SUCH_THAT} {{condition_list}}")
 define(
     "condition_list",
     lambda a, declared, b: all_of([a, _for_all(declared, b)]),

@@ -101,6 +101,11 @@ def _where(claim: Term, condition: Term) -> list[Term]:
 
 
 define("goal", partial(_one, "claim"), f"{_PROVE} {WE_HAVE} {{statement}}")
+define(
+    "goal",
+    partial(_one, "claim"),
+    "(prove | show) (the following | that the following) (inequality | identity) [holds] {clause}",
+)
 define("goal", lambda steps, given: (Step("assume", given or TRUE), *steps), "{question} [{given}]")
 define("given", same, f"[,] (if | when | where | given [that] | {SUCH_THAT} | 其中) {{assumptions}}")
 define("given", lambda declared: declared.condition, "for {declaration}")
