@@ -12,6 +12,15 @@ from porism.base.locks import exclusive, is_held
 from porism.base.text import shorten
 from porism.llm.database import PATIENCE, Database
 
+POSTGRES_OPTIONS = {
+    "connect_timeout": 10,
+    # Without these, a network that vanished is noticed only after many minutes.
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
+
 _BEGIN_IMMEDIATE = text("BEGIN IMMEDIATE")
 
 
@@ -71,6 +80,14 @@ class Sqlite(Database):
         super().close()
 
 
+class Memory(Sqlite):
+    """A journal that lasts as long as its connection. No other process sees it, so `presence` does not apply."""
+
+    def __init__(self) -> None:
+        self._held = ExitStack()
+        Database.__init__(self, URL.create("sqlite"), "in memory", {"check_same_thread": False})
+
+
 def _code(error: DBAPIError) -> str:
     return str(getattr(error.orig, "sqlite_errorname", ""))
 
@@ -81,19 +98,27 @@ def _tidy(path: Path) -> None:
         path.unlink()
 
 
+def postgres_url(address: str) -> URL:
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise BadInput("The database address is not a Postgres URL. Write it as postgresql://USER@HOST/DATABASE.")
+    # The rest of such a password would be read as the host, and errors name the host.
+    if "@" in f"{url.host}{url.database}":
+        raise BadInput("The database address holds a stray @. In a user name or password, write @ as %40 and / as %2F.")
+    return url.set(drivername="postgresql+psycopg")
+
+
 class Postgres(Database):
     def __init__(self, address: str, scope: str) -> None:
-        try:
-            url = make_url(address)
-        except (ArgumentError, ValueError):
-            url = None
-        if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
-            raise BadInput("The database address is not a Postgres URL. Write it as postgresql://USER@HOST/DATABASE.")
+        url = postgres_url(address)
         self._scope = scope
         self._migrating = False
         name = f"{url.database or ''} on {url.host or 'this machine'}"
         try:
-            super().__init__(url.set(drivername="postgresql+psycopg"), name, {"connect_timeout": 10})
+            super().__init__(url, name, POSTGRES_OPTIONS)
         except ImportError as error:
             raise BadInput("A journal in Postgres needs psycopg. Install Porism with its `cluster` extra.") from error
 

@@ -26,6 +26,7 @@ class Database(ABC):
 
     def __init__(self, url: URL, name: str, connect_args: dict[str, Any]) -> None:
         self.name = name
+        self.patience: float = PATIENCE
         self._engine = create_engine(url, poolclass=NullPool, isolation_level="AUTOCOMMIT", connect_args=connect_args)
         self._lock = threading.RLock()
         self._connection: Connection | None = None
@@ -70,7 +71,7 @@ class Database(ABC):
         """Execute outside a transaction, where trying again is safe."""
         if self._closed:
             raise StorageError(f"The journal {self.name} was used after it was closed.")
-        give_up, was_connected = time.monotonic() + PATIENCE, self._connection is not None
+        give_up, was_connected = time.monotonic() + self.patience, self._connection is not None
         while True:
             try:
                 if self._connection is None or self._connection.invalidated:

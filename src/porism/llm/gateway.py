@@ -37,6 +37,7 @@ class Gateway:
     """Use it as an async context manager, in one event loop.
 
     `roles` are choices above the user's settings. With `fresh_budget` the cost cap counts only this gateway's spending.
+    A cluster's worker passes the `models` and the `budget` that its coordinator keeps, in place of the other options.
     """
 
     def __init__(
@@ -47,12 +48,14 @@ class Gateway:
         limits: Limits | None = None,
         roles: Mapping[str, ModelChoice] | None = None,
         fresh_budget: bool = False,
+        models: Models | None = None,
+        budget: Budget | None = None,
     ) -> None:
         self.journal = journal
-        self._models = Models(model, roles)
+        self.models = models or Models(model, roles)
         self._network = load_section("network", Network)
-        self._budget = Budget(journal, limits or Limits(), fresh_budget)
-        self._links = {model.label: Link(model) for model in self._models.in_use()}
+        self.budget = budget or Budget(journal, limits or Limits(), fresh_budget)
+        self._links = {model.label: Link(model) for model in self.models.in_use()}
         self._in_flight: set[asyncio.Timeout] = set()
         self._fatal: PorismError | None = None
         self._background: list[asyncio.Task[None]] = []
@@ -69,36 +72,36 @@ class Gateway:
     @property
     def requests(self) -> int:
         """Requests that this gateway sent, retries included."""
-        return self._budget.requests
+        return self.budget.requests
 
     @property
     def cost_usd(self) -> float:
         """What this gateway spent."""
-        return self._budget.cost_usd
+        return self.budget.cost_usd
 
     @property
     def has_key(self) -> bool:
-        return all(model.endpoint.ready for model in self._models.in_use())
+        return all(model.endpoint.ready for model in self.models.in_use())
 
     def require_key(self) -> None:
         """Raise `NoKey` unless every role's model can be called."""
-        for model in self._models.in_use():
+        for model in self.models.in_use():
             model.endpoint.require_key()
 
     def model_name(self, role: str) -> str:
-        return self._models.of(role).label
+        return self.models.of(role).label
 
     def time_left(self) -> float | None:
-        return self._budget.time_left()
+        return self.budget.time_left()
 
     def describe(self) -> str:
         """The models and the caps, for the start of a run."""
-        budget, default = self._budget, self._models.default
-        others = [f"{role}: {m.label}" for role, m in self._models.exceptions().items() if m.label != default.label]
+        budget, default = self.budget, self.models.default
+        others = [f"{role}: {m.label}" for role, m in self.models.exceptions().items() if m.label != default.label]
         models = default.label + (f" ({', '.join(others)})" if others else "")
         if default.endpoint.key_variable == "PORISM_API_KEY":
             models += f" at {default.endpoint.host}"
-        caps, unpriced = [], [model.label for model in self._models.in_use() if not model.costs_money]
+        caps, unpriced = [], [model.label for model in self.models.in_use() if not model.costs_money]
         if len(unpriced) < len(self._links):
             spent = f" ({show_usd(budget.spent)} spent so far)" if budget.spent else ""
             caps.append(f"{show_usd(budget.max_cost)}{'' if budget.fresh else ' in all'}{spent}")
@@ -124,9 +127,9 @@ class Gateway:
         recorded = find_call(self.journal, key)
         replayed = recorded is not None and recorded.final
         if recorded is None or not replayed:
-            model = self._models.of(role)
+            model = self.models.of(role)
             model.endpoint.require_key()
-            call = Call(self.journal, self._budget, self._network, model, role, messages, tools, path, key, on_text)
+            call = Call(self.journal, self.budget, self._network, model, role, messages, tools, path, key, on_text)
             async with self._stoppable():
                 recorded = await call.finish(self._links[model.label], recorded)
         reply = Reply(load_message(self.journal, recorded.message), recorded.model, recorded.finish)
@@ -148,7 +151,7 @@ class Gateway:
         except TimeoutError:
             if not timeout.expired():
                 raise
-            raise (copy.copy(self._fatal) if self._fatal else self._budget.out_of_time()) from None
+            raise (copy.copy(self._fatal) if self._fatal else self.budget.out_of_time()) from None
         except ProviderFailure as failure:
             if failure.kind in ("auth", "balance"):
                 self._stop(failure)
@@ -158,7 +161,7 @@ class Gateway:
         if self._fatal:
             raise copy.copy(self._fatal)
         if self.time_left() == 0:
-            raise self._budget.out_of_time()
+            raise self.budget.out_of_time()
 
     def _stop(self, failure: PorismError) -> None:
         self._fatal = self._fatal or failure
@@ -171,4 +174,4 @@ class Gateway:
             await asyncio.sleep(_ESTIMATE_EVERY)
             # If the journal stays unwritable, recording the replies will say so.
             with suppress(StorageError):
-                self._budget.save_estimates()
+                self.budget.save_estimates()

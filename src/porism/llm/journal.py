@@ -39,6 +39,7 @@ _PUT = text(
 _EMIT = schema.events.insert().inline()
 _SAVE_BLOB = text("INSERT INTO porism_blobs (address, content) VALUES (:address, :content) ON CONFLICT DO NOTHING")
 _BLOB = select(schema.blobs.c.content).where(schema.blobs.c.address == bindparam("address"))
+_HAS_BLOB = _BLOB.with_only_columns(schema.blobs.c.address)
 _COMMANDS = select(schema.commands.c.command).where(schema.commands.c.scope == bindparam("scope"))
 
 
@@ -97,6 +98,13 @@ class Journal:
         values = {"scope": self._scope, "kind": kind, "first": prefix, "last": prefix + _LAST_CHARACTER}
         return [(key, self._load(value)) for key, value in self._database.run(_ITEMS, values)]
 
+    def items_of_every_kind(self, prefix: str) -> list[tuple[str, str, Any]]:
+        """The kind, key and value of each record whose key begins with `prefix`."""
+        query = select(_record.kind, _record.key, _record.value).where(
+            _record.scope == self._scope, _record.key >= prefix, _record.key < prefix + _LAST_CHARACTER
+        )
+        return [(kind, key, self._load(value)) for kind, key, value in self._database.run(query)]
+
     def count(self, kind: str) -> int:
         return int(self._database.run(_COUNT, {"scope": self._scope, "kind": kind})[0][0])
 
@@ -130,10 +138,13 @@ class Journal:
     def save_blob(self, text: str) -> str:
         """Keep a text, once however often it is saved, and return its address."""
         data = text.encode(errors="surrogatepass")
-        address = hashlib.sha256(data).hexdigest()
+        address = blob_address(data)
         with self.transaction():
             self._database.run(_SAVE_BLOB, {"address": address, "content": zlib.compress(data, 1)})
         return address
+
+    def has_blob(self, address: str) -> bool:
+        return bool(self._database.run(_HAS_BLOB, {"address": address}))
 
     def blob(self, address: str) -> str:
         rows = self._database.run(_BLOB, {"address": address})
@@ -179,6 +190,10 @@ class Journal:
             return json.loads(stored)
         except (TypeError, ValueError) as error:
             raise self._database.damaged("a record cannot be read") from error
+
+
+def blob_address(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def _dump(value: object) -> str:

@@ -80,6 +80,7 @@ class Budget:
         self._started = time.monotonic()
         self._unpriced_requests = 0
         self._held: dict[str, Reservation] = {}
+        self._written_off: set[str] = set()
         self._queue = asyncio.Lock()
         self._freed = asyncio.Event()
         if limits.max_cost is not None and not fresh:
@@ -185,8 +186,32 @@ class Budget:
         if replying := [held for held in self._held.values() if held.replying_since]:
             with self._journal.transaction():
                 for held in replying:
-                    if self._journal.get(_RESERVED, held.id):
-                        self._save(held, self._journal.presence())
+                    self.save_estimate(held)
+
+    def save_estimate(self, held: Reservation) -> None:
+        with self._journal.transaction():
+            if self._journal.get(_RESERVED, held.id):
+                self._save(held, self._journal.presence())
+
+    def write_off(self, held: Reservation) -> None:
+        """Charge by estimate a request that another machine sent, and has not reported on."""
+        self.settle(held, held.estimate())
+        self._written_off.add(held.id)
+
+    def take_up(self, held: Reservation) -> None:
+        """Hold again a request that was charged by estimate, here or after a kill: its machine may yet report on it."""
+        owner, estimate = self._journal.presence(), held.estimate()
+        with self._journal.transaction():
+            if self._journal.get(_RESERVED, held.id) is None:
+                self._charge(held.role, held.model.label, held.path, estimate, held.cost(estimate), sign=-1)
+                self._add_reserved(held.worst)
+            self._save(held, owner)
+            self._held[held.id] = _in_this_process[held.id] = held
+        if held.id in self._written_off:
+            self._written_off.remove(held.id)
+            self.cost_usd -= held.cost(estimate) or 0
+        else:
+            self._count(held, 1)
 
     def settle(self, held: Reservation, usage: Usage | None) -> float:
         """Replace a reservation by what was used, and return its cost. None: the request never left."""
