@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +50,8 @@ class Options:
     """Consent to replace a `solution.md` that is not this workspace's own. A backup is kept."""
     consent: Callable[[Path], bool] | None = None
     """Asks the user for that consent, if it turns out to be needed."""
-    executor: Callable[[Gateway], Executor] | None = None
-    """Makes what runs the workers. By default they run in this process."""
+    executor: Callable[[Run], AbstractAsyncContextManager[Executor]] | None = None
+    """Opens what runs the workers, once a model is needed. By default they run in this process."""
     author_tools: Sequence[Tool] = ()
     excerpts: Excerpts | None = None
     """Gives passages of the user's notes for a worker's task."""
@@ -73,8 +74,8 @@ async def open_run(workspace: Workspace, options: Options) -> AsyncIterator[Run]
         journal = stack.enter_context(Journal.open(workspace.journal))
         gateway = options.gateway(journal, model=options.model, limits=options.limits, roles=roles)
         await stack.enter_async_context(gateway)
-        executor = options.executor(gateway) if options.executor else lambda s: work(s, gateway, options.author_tools)
-        run = Run(Library(workspace), problem, settings, gateway, executor, options.excerpts)
+        executor: Executor = partial(work, gateway=gateway, author_tools=options.author_tools)
+        run = Run(Library(workspace), problem, settings, gateway, lambda job: executor(job), options.excerpts)
         run.overwrite = options.overwrite
         journal.take_commands()  # They were meant for an earlier run.
         if stop := await _without_a_model(run, options):
@@ -82,7 +83,9 @@ async def open_run(workspace: Workspace, options: Options) -> AsyncIterator[Run]
             _wrap_up(run)
             yield run
             return
-        curator = Curator(run)
+        curator, elsewhere = Curator(run), AsyncExitStack()
+        if options.executor:
+            executor = await elsewhere.enter_async_context(options.executor(run))
         try:
             _begin(run, options)
             if settings.curator:
@@ -96,6 +99,7 @@ async def open_run(workspace: Workspace, options: Options) -> AsyncIterator[Run]
         finally:
             run.stop()
             await run.close()
+            await elsewhere.aclose()  # Before the totals are noted: other machines have spending to report.
             _wrap_up(run)
 
 
