@@ -1,0 +1,45 @@
+"""The ways into a cluster. Importing this needs no extra, so that a missing one can be explained."""
+
+import importlib.util
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from porism.base.errors import BadInput
+from porism.llm.backends import postgres_url
+
+if TYPE_CHECKING:
+    from porism.cluster.machine import Machine
+    from porism.prover.session import Options
+
+MOST_PLACES = 256
+
+
+def with_cluster(options: "Options", address: str) -> "Options":
+    """Options whose workers run on the machines at `address`."""
+    _check(address)
+    from porism.cluster.coordinator import coordinating
+
+    return replace(options, executor=partial(coordinating, address))
+
+
+def machine(address: str, places: int, takeover_after: float, tell: Callable[[str], None]) -> "Machine":
+    """This process as a worker of the cluster at `address`. It starts with `serve`."""
+    if not 1 <= places <= MOST_PLACES:
+        raise BadInput(f"--jobs must be from 1 to {MOST_PLACES}, not {places}.")
+    if not 2 <= takeover_after <= 86_400:
+        raise BadInput(f"--takeover-after must be from 2 to 86400 seconds, not {takeover_after:g}.")
+    _check(address)
+    from porism.cluster.machine import Machine
+
+    return Machine(address, places, takeover_after, tell)
+
+
+def _check(address: str) -> None:
+    if not all(map(importlib.util.find_spec, ("dbos", "psycopg"))):
+        raise BadInput(
+            'A cluster needs the `cluster` extra. In Porism\'s folder run `pip install ".[cluster]"`, '
+            "or set PORISM_EXTRAS=cluster if you use ./run."
+        )
+    postgres_url(address)
