@@ -56,6 +56,9 @@ def solve(
     plain: Annotated[bool, typer.Option("--plain", "--no_dashboard", help="Print lines, not a live table.")] = False,
     vault: VaultOption = None,
     no_vault: Annotated[bool, typer.Option("--no-vault", help="Use no vault, even inside one.")] = False,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="URL", help="Run the workers where `porism worker --cluster URL` runs.")
+    ] = None,
     problem: Annotated[str | None, typer.Option(hidden=True)] = None,
     config: Annotated[Path | None, typer.Option(hidden=True)] = None,
     as_json: Json = False,
@@ -96,6 +99,10 @@ def solve(
             consent=lambda path: ask_consent(f"{path} exists. Replace it, keeping a backup?"),
             on_open=follow,
         )
+        if cluster is not None:
+            from porism.cluster.entry import with_cluster
+
+            options = with_cluster(options, cluster)
         _run(targets, options, hint, None if no_vault else vault_if_any(vault), results)
     except PorismError as error:
         results.append(SolveResult.of_error(targets[0].absolute(), error))
