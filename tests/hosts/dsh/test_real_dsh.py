@@ -30,6 +30,13 @@ from tests.support.prover import (
 from tests.support.scripted import KEY, Reply
 
 ASK = "Use AlphaSolve to solve problem.md, with at most 2 workers."
+OTHER_TALK = (
+    "What is AlphaSolve?",
+    "Do not use AlphaSolve to solve problem.md.",
+    "Use alpha solve to solve problem.md.",
+    "Use alpha-solve to solve problem.md.",
+    "Solve it using Poncelet's porism.",
+)
 ACTIVATE = Reply(calls=[("alphasolve_activate", {})])
 NOTE = "# Heine\n\nA continuous function on a compact set is uniformly continuous, as $x^{{2}}$ is on $[0,1]$.\n"
 
@@ -99,16 +106,7 @@ def test_headless_solves_and_the_session_cannot_touch_the_result(tmp_path):
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
 
 
-def test_other_talk_starts_nothing(tmp_path):
-    folder = make_workspace(tmp_path / "work")
-    talk = ["What is AlphaSolve?", "Do not use AlphaSolve to solve problem.md.", "Use alpha solve to solve problem.md."]
-    talk += ["Use alpha-solve to solve problem.md.", "Solve it using Poncelet's porism."]
-    with hosted(tmp_path, profiles=["sdk"]) as (dsh, asked, _), dsh.harness(folder) as harness:
-        assert [harness.run(text).final_response for text in talk] == ["Hello."] * 5
-    assert not any(map(ours, asked)) and [path.name for path in folder.iterdir()] == ["problem.md"]
-
-
-def test_after_a_crash_only_the_same_session_goes_on_and_nothing_is_told_or_paid_twice(tmp_path):
+def test_after_a_crash_other_talk_stays_dormant_and_the_same_session_goes_on_with_nothing_repeated(tmp_path):
     folder, gate = make_workspace(tmp_path / "work"), threading.Event()
     steps = [ACTIVATE, WAIT, start("Use the lemma.")]
     roles = {
@@ -129,7 +127,9 @@ def test_after_a_crash_only_the_same_session_goes_on_and_nothing_is_told_or_paid
         session = json.loads((folder / ".porism/dsh-session.json").read_text(encoding="utf-8"))["session"]
         gate.set()
         with dsh.harness(folder) as harness:
-            assert harness.run("continue").final_response == "Hello." and not ours(asked[-1])
+            for text in ("continue", *OTHER_TALK):
+                assert harness.run(text).final_response == "Hello." and not ours(asked[-1]), text
+            assert not Workspace(folder).is_running()
             ending = json.loads(harness.resume_session(session).run("continue").final_response)
     assert ending["result"]["status"] == "solved" and len(of_role(server.requests, "generator")) == 2
     delivered = [json.loads(text).get("completed", []) for text in results(asked[-1]) if text.startswith("{")]

@@ -112,6 +112,10 @@ def test_news_is_repeated_only_until_dsh_has_stored_it_and_stop_is_final(tmp_pat
             assert (await shim.ask("stopping")).text == ""
             workers = [await shim.call("worker", instruction="Go on.") for _ in range(3)]
             assert [worker.get("reason") for worker in workers] == [None, None, "capacity_full"]
+            waiting = asyncio.create_task(shim.call("wait", stored=False))
+            await asyncio.sleep(0.05)
+            waiting.cancel()
+            assert await waiting == "Cancelled." and Workspace(tmp_path).is_running()
             assert [bool((await shim.ask("stopping")).text) for _ in range(3)] == [True, True, False]
 
             (tmp_path / "knowledge/link").symlink_to(tmp_path / "verified_propositions")
@@ -141,6 +145,18 @@ def test_the_budget_ends_a_run(tmp_path):
     with serving(cast()) as server:
         asyncio.run(session())
     assert not server.requests
+
+
+def test_an_exact_problem_is_settled_at_once(tmp_path):
+    make_workspace(tmp_path, "Prove that $x^2 > 0$ for all real $x$.")
+
+    async def session():
+        async with opened(tmp_path) as shim:
+            await shim.say(ASK)
+            result = (await shim.call("activate"))["result"]
+            assert (result["status"], result["evidence"], shim.last.surface) == ("refuted", "exact", None)
+
+    asyncio.run(session())
 
 
 def test_a_marker_holds_for_one_session_folder_and_problem(tmp_path):

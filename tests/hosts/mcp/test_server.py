@@ -89,7 +89,7 @@ def test_notes_memory_and_study(tmp_path):
 
 
 def test_decide_and_an_exact_check_need_no_vault_and_no_key(tmp_path):
-    write(tmp_path, {"work/proof.md": "We have\n$2 + 2 = 5$.\n", "outside.md": "Private."})
+    write(tmp_path, {"work/proof.md": "We count.\nThere are $2 + 2 = 5$ of them.\n", "outside.md": "Private."})
 
     async def session():
         async with connected(workspace=tmp_path / "work") as client:

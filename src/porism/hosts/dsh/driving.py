@@ -29,7 +29,8 @@ _OFFERED = "dsh.offered"
 _STOPPED = Stop("stopped", "The session stopped the run. A new request goes on from here.")
 _ENDED = (
     "The run is over and its tools are unloaded. Tell the user how it ended, with its evidence, its cost and the live "
-    "view's link if there is one. Call it settled only if the result's status is solved or refuted."
+    "view's link if there is one. Call it settled only if the result's status is solved or refuted. Otherwise "
+    "the user resumes by asking for AlphaSolve again, and raises the cost cap with `porism solve --max-cost USD`."
 )
 
 

@@ -24,7 +24,7 @@ def withhold_keys(routes: Sequence[Route]) -> list[str]:
     for name, provider in PROVIDERS.items():
         for route in routes:
             shares = route.variable == provider.key_variable if route.variable else _ours(route.provider) == name
-            if shares and _origin(route.url) != _origin(provider.url) and os.environ.pop(provider.key_variable, None):
+            if shares and _origin(route.url) != _origin(provider.url) and os.environ.pop(provider.key_variable, ""):
                 withheld.append(provider.key_variable)
     return withheld
 

@@ -75,7 +75,7 @@ async def open_server(
 async def serve_stdio(vault: Path | None, workspace: Path | None, model: str | None, limits: Limits) -> None:
     """Serve until the client closes stdin."""
     async with open_server(vault, workspace, model=model, limits=limits) as server, stdio_server() as streams:
-        await server.run(*streams, server.create_initialization_options())
+        await server.run(streams[0], streams[1], server.create_initialization_options())
 
 
 def _listed(tool: Tool) -> types.Tool:

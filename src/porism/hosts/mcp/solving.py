@@ -154,7 +154,7 @@ class Solver:
             return status | {"status": "running"}
         # The files say what is proved now; the run's result only says how it ended.
         if last:
-            status |= last.model_dump(include={"message", "stopped_by", "notes"})
+            status |= last.model_dump(include={"stopped_by", "notes"}) | {"last_run": last.message}
             if last.status == "failed" and status["status"] == "unsolved":
                 status["status"] = "failed"
         return status
@@ -173,9 +173,10 @@ def _from_disk(workspace: Workspace, going: bool) -> dict[str, Any]:
     if going:
         workers = _workers(workspace)[-_LISTED:]
         return status | {"workers": [asdict(w) | {"instruction": shorten(w.instruction, 200)} for w in workers]}
-    if found.status != "unsolved" and (solution := existing_solution(workspace)) and solution.intact:
+    solution = found.status != "unsolved" and existing_solution(workspace)
+    if solution and solution.is_ours_for(digest(workspace.problem())):
         status["solution"] = shorten(solution.text, _SOLUTION_CHARS)
-    return status | {"message": found.last_run}
+    return status | {"last_run": found.last_run}
 
 
 def _workers(workspace: Workspace) -> list[WorkerView]:

@@ -19,7 +19,6 @@ class Link {
   surface = null
   #channel
   #idle
-  #fresh = true
   #mounted = 'null'
   #disposers = []
 
@@ -37,11 +36,10 @@ class Link {
 
   /** Pass on what the user said. An ordinary session never starts Python. */
   async listen() {
-    const [texts, fresh] = [this.heard.splice(0), this.#fresh]
+    const texts = this.heard.splice(0)
     if (!texts.length) return
-    this.#fresh = false
     const named = texts.some((text) => new RegExp(this.config.wake, 'i').test(text))
-    const restorable = (fresh || this.#channel) && existsSync(join(this.cwd, this.config.marker))
+    const restorable = existsSync(join(this.cwd, this.config.marker))
     if (!(this.live || this.notes || named || restorable)) return void (this.surface = null)
     if (!this.live) this.#channel = new Channel(this.config.python, this.cwd, environment(this.ctx))
     await this.ask({ op: 'message', texts, routes: routes(this.ctx) })
@@ -104,9 +102,7 @@ class Link {
   }
 
   async close() {
-    const channel = this.#channel
-    this.#channel = undefined
-    await channel?.close()
+    await this.#channel?.close()
   }
 }
 
