@@ -1,7 +1,8 @@
 """Where the marks of a chart go. Templates draw them as SVG."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 WIDTH, HEIGHT = 300, 64
 _STEPS = 150
@@ -25,3 +26,9 @@ def climb(points: Sequence[tuple[float, float]]) -> Climb | None:
     kept = [*points[:: len(points) // _STEPS + 1], points[-1]]
     steps = (f"H{(time - start) / (end - start) * WIDTH:.1f}V{(1 - total / top) * HEIGHT:.1f}" for time, total in kept)
     return Climb(f"M0 {HEIGHT}{''.join(steps)}", start, end)
+
+
+def shares(counts: Mapping[str, int]) -> list[tuple[str, int, int]]:
+    """The parts of a bar: each name with its count, and the sum of those before it."""
+    starts = accumulate(counts.values(), initial=0)
+    return [(name, count, start) for (name, count), start in zip(counts.items(), starts, strict=False) if count]

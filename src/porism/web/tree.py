@@ -1,5 +1,6 @@
 """A journal's conversations as a tree: worker, round, role, helper."""
 
+import time
 from dataclasses import dataclass, field
 
 from porism.llm.journal import Event, Journal
@@ -7,6 +8,7 @@ from porism.llm.transcript import conversations
 from porism.prover.ledger import DIGESTS, WorkerRecord
 
 _HELPERS_SHOWN = 12
+_RETRY_SHOWN = 10
 
 
 @dataclass
@@ -72,6 +74,12 @@ class Tree:
         for role in found:
             role.helpers = role.helpers[-_HELPERS_SHOWN:]
         return found
+
+    def retry(self) -> str:
+        """Why the run is waiting, if a request has just failed."""
+        retries = self._journal.events(after=self._live_since, kinds=("retry",)) if self._live_since else []
+        recent = [event for event in retries[-1:] if time.time() < event.time + event.data["wait"] + _RETRY_SHOWN]
+        return str(recent[0].data["reason"]) if recent else ""
 
     def _is_live(self, event: Event) -> bool:
         return self._live_since is not None and event.seq > self._live_since

@@ -1,5 +1,6 @@
 """Markdown as HTML with the vault's macros, and links that lead to our own pages."""
 
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
@@ -13,6 +14,13 @@ from porism.memory.vault import Vault
 
 if TYPE_CHECKING:
     from porism.memory.recall.links import Resolver
+
+_FORMULA = re.compile(r"<math>.*?</math>([.,;:!?)，。；：！？、）]*)", re.DOTALL)
+
+
+def _finished(html: str) -> Markup:
+    """Browsers may break a line after a formula, which would leave its full stop alone on the next."""
+    return Markup(_FORMULA.sub(lambda m: f'<span class="unbroken">{m[0]}</span>' if m[1] else m[0], html))
 
 
 def note_url(path: str, line: int = 0) -> str:
@@ -37,11 +45,11 @@ class Typesetter:
 
     def block(self, text: str, source: str = "", link: LinkResolver | None = None) -> Markup:
         """`source` is the note that the text is from. `link` replaces the links to notes."""
-        return Markup(to_html(text, macros=self._macros, link=link or (lambda name: self._link(name, source))))
+        return _finished(to_html(text, macros=self._macros, link=link or (lambda name: self._link(name, source))))
 
     def inline(self, text: str) -> Markup:
         """Without links, since it often stands inside one."""
-        return Markup(to_inline_html(text, macros=self._macros))
+        return _finished(to_inline_html(text, macros=self._macros))
 
     def _link(self, name: str, source: str) -> str | None:
         path = self._resolver.resolve(name, source) if self._resolver else None

@@ -122,6 +122,7 @@ def _run(pages: Pages, follower: Follower, page: int, library: int) -> HTMLRespo
         versions={which: digest(text) for which, text in texts.items()},
         standing=standing(graph),
         chain=chain,
+        propositions=graph.by_name,
         solution=[(p, *_typeset(pages, follower, graph, p)) for p in chain[-_CHAIN_SHOWN:]],
         has_solution_file=written is not None,
         needs_consent=bool(written and not written.is_ours_for(graph.problem)),
@@ -149,6 +150,7 @@ def _from_journal(follower: Follower, journal: Journal, running: bool, page: int
         "workers": workers,
         "nodes": [tree.worker(worker) for worker in workers.items],
         "others": tree.others(),
+        "retry": tree.retry(),
         "spent": spent,
         "climb": charts.climb(follower.spend(journal)),
     }

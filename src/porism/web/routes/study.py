@@ -10,13 +10,15 @@ from fastapi.responses import HTMLResponse
 
 from porism.tutor.course import Course
 from porism.tutor.lessons.teacher import Teacher
+from porism.web import charts
 from porism.web.exchange import Sent, done, sliced
 from porism.web.pages import Pages, ThePages, url
 from porism.web.site import Site, TheSite
 
 router = APIRouter(prefix="/study")
 
-_CONCEPTS = 600
+_CONCEPTS = 80
+_LEVELS = ("solid", "known", "learning", "weak", "suspended", "new")
 _LESSONS = 8
 
 
@@ -92,14 +94,18 @@ def today(pages: ThePages, chosen: TheCourse, course: str = "") -> HTMLResponse:
 
 
 @router.get("/map")
-def mastery(pages: ThePages, chosen: TheCourse, course: str = "", page: int = 1) -> HTMLResponse:
+def mastery(pages: ThePages, chosen: TheCourse, course: str = "", level: str = "", page: int = 1) -> HTMLResponse:
     concepts = pages.site.study.record(chosen, unstudied=True)
-    shown = sliced(sorted(concepts, key=lambda concept: _folder(concept.path)), page, _CONCEPTS)
+    wanted = [concept for concept in concepts if level in ("", concept.level)]
+    shown = sliced(sorted(wanted, key=lambda concept: _folder(concept.path)), page, _CONCEPTS)
+    counts = Counter(concept.level for concept in concepts)
     return pages.page(
         "mastery.html",
         course=course,
+        level=level,
+        total=len(concepts),
+        shares=charts.shares({name: counts[name] for name in _LEVELS}),
         shown=shown,
-        levels=Counter(concept.level for concept in concepts),
         folders=[(name, list(group)) for name, group in groupby(shown.items, lambda concept: _folder(concept.path))],
         weak=[concept for concept in concepts if concept.level == "weak"],
     )

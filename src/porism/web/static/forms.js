@@ -1,6 +1,6 @@
 // Forms. data-post sends the fields as JSON; data-filter puts them in the address; data-preview typesets a field.
 
-import { complain, refresh, toast } from "./live.js";
+import { complain, expire, refresh, toast } from "./live.js";
 import { address, post } from "./server.js";
 
 const timers = new WeakMap();
@@ -83,6 +83,7 @@ async function accept(form, sent, answer) {
   if ("receipt" in form.dataset) return form.replaceChildren(answer.message);
   if (answer.go && answer.go !== form.dataset.here) return location.assign(address(answer.go));
   if (answer.message) toast(answer.message);
+  expire(form);
   await refresh();
 }
 

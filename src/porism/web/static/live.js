@@ -31,8 +31,12 @@ function swap(part, fresh) {
     details.open = folds.get(details.dataset.key) ?? details.open;
   }
   part.replaceWith(fresh);
-  fresh.querySelectorAll(focusable)[focused]?.focus({ preventScroll: true });
+  if (focused < 0) return;
+  (fresh.querySelector("[autofocus]") ?? fresh.querySelectorAll(focusable)[focused])?.focus({ preventScroll: true });
 }
+
+// The part around a form that was sent is drawn again even if the server's view of it is the same.
+export const expire = (form) => served.delete(form.closest("[data-live]")?.id);
 
 function keepingToTheEnd(change) {
   const page = document.documentElement;
@@ -46,7 +50,9 @@ async function update() {
   keepingToTheEnd(() => {
     for (const fresh of page.querySelectorAll("[data-live]")) {
       const part = document.getElementById(fresh.id);
-      if (!part || served.get(fresh.id) === fresh.outerHTML || isBeingEdited(part)) continue;
+      if (!part || served.get(fresh.id) === fresh.outerHTML) continue;
+      // A new value of data-live says that the part is now another thing, so that what was typed in it has been taken.
+      if (isBeingEdited(part) && part.dataset.live === fresh.dataset.live) continue;
       served.set(fresh.id, fresh.outerHTML);
       swap(part, fresh);
     }
