@@ -94,6 +94,8 @@ def _written(term: Term) -> tuple[str, int]:
             return rf"\{term.op}_{{{latex(index)}={latex(first)}}}^{{{latex(last)}}} {_within(body, _PRODUCT)}", _SUM
         case "member", (index,):
             return f"{term.name}_{{{latex(index)}}}", _ATOM
+        case "cases", (test, value) if test.op == "ge" and value.op in ("mod", "floor"):
+            return _written(value)  # A digit, which is defined only for a number that is not negative.
         case "cases", args:
             rows = [f"{latex(value)} & {latex(test)}" for test, value in zip(args[::2], args[1::2], strict=True)]
             return r"\begin{cases}" + r" \\ ".join(rows) + r"\end{cases}", _SUM

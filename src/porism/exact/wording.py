@@ -161,7 +161,7 @@ def _task(problem: Problem) -> str:
         among = declared(bound_by(problem.goal), problem.goal.args[1])
         if not problem.answers:
             return for_all(problem.variables, problem.hypotheses, say(f"find all {among}", f"求所有{among}"))
-        answer = words(all_of(problem.answers))
+        answer = words(all_of(dict.fromkeys(problem.answers)))
         return say(f"the {among} are exactly those with {answer}", f"{among} 恰为：{answer}")
     goal = problem.goal
     if problem.task == "ask" and problem.answers:

@@ -10,7 +10,7 @@ from porism.exact.deciders.solver import follows
 from porism.exact.domains import sort_of
 from porism.exact.language import listed, say
 from porism.exact.latex import latex, maths
-from porism.exact.terms import ORDERS, Term, joined, make, num, var
+from porism.exact.terms import COMPARISONS, ORDERS, Term, free, joined, make, num, var
 from porism.exact.wording import words
 
 _MAX_TERMS = 60
@@ -51,6 +51,12 @@ def _sum_of_squares(polynomial: Expr, algebra: Algebra) -> tuple[Term, bool] | N
     return joined("add", shown), any(root == 1 for _, root in squares)
 
 
+def _is_linear(term: Term) -> bool:
+    varying = [arg for arg in term.args if free(arg)]
+    scaled = (term.op == "mul" and len(varying) == 1) or (term.op == "div" and not free(term.args[1]))
+    return not varying or ((term.op in ("add", "neg") or scaled) and all(map(_is_linear, varying)))
+
+
 def _sign(factor: Expr, algebra: Algebra, goal: Goal) -> tuple[int, Term, bool, str] | None:
     """The sign of an irreducible factor, the form that shows it, whether it is strict, and any remark needed."""
     term, symbols = algebra.term(factor), sorted(factor.free_symbols, key=str)
@@ -61,9 +67,11 @@ def _sign(factor: Expr, algebra: Algebra, goal: Goal) -> tuple[int, Term, bool, 
         return 1, term, bool(factor.is_positive), ""
     if found := _sum_of_squares(factor, algebra):
         return 1, *found, ""
-    if polynomial.total_degree() == 1:
+    # Only what plainly follows from linear hypotheses, or the solver's work would pass for a written proof.
+    if polynomial.total_degree() == 1 and _is_linear(term):
+        linear = [h for h in goal.hypotheses if h.op in COMPARISONS and _is_linear(h.args[0] - h.args[1])]
         for op in ("gt", "lt", "ge", "le"):
-            if follows(goal.claiming(make(op, term, 0)), 0.2):
+            if follows(goal.about(linear, make(op, term, 0)), 0.2):
                 sign = 1 if op[0] == "g" else -1
                 shown = term if sign > 0 else algebra.term(-factor)
                 return sign, shown, op[1] == "t", maths(make("g" + op[1], shown, 0))
