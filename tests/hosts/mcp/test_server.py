@@ -89,7 +89,9 @@ def test_notes_memory_and_study(tmp_path):
 
 
 def test_decide_and_an_exact_check_need_no_vault_and_no_key(tmp_path):
-    write(tmp_path, {"work/proof.md": "We count.\nThere are $2 + 2 = 5$ of them.\n", "outside.md": "Private."})
+    write(
+        tmp_path, {"work/proof.md": "We count the pairs.\nTheir number is $6 \\cdot 7 = 43$.", "outside.md": "Private."}
+    )
 
     async def session():
         async with connected(workspace=tmp_path / "work") as client:
@@ -97,11 +99,8 @@ def test_decide_and_an_exact_check_need_no_vault_and_no_key(tmp_path):
             decision = await ask(client, "decide", statement="For all real x, $x^2 > 0$.")
             assert (decision["verdict"], decision["counterexample"]) == ("refuted", {"x": "0"})
             checked = await ask(client, "check", file="proof.md")
-            assert (checked["verdict"], checked["stopped_by"], checked["findings"][0]["line"]) == (
-                "unknown",
-                "no_key",
-                2,
-            )
+            assert (checked["verdict"], checked["stopped_by"]) == ("unknown", "no_key")
+            assert [finding["line"] for finding in checked["findings"]] == [2]
             assert "not allowed" in await ask(client, "check", file="../outside.md")
             assert "DEEPSEEK_API_KEY is not set" in await ask(client, "solve_start", problem=PROBLEM)
 
