@@ -18,7 +18,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.recall import read_queries, unpacked
-from porism.memory.recall.index import NoteIndex, index_folder
+from porism.memory.layout import index_folder
+from porism.memory.recall.index import NoteIndex
 
 
 def run(label: str, *arguments: object) -> str:

@@ -67,7 +67,7 @@ def request_theorem(vault: Vault, name: str) -> ProofRequest:
     body = vault.store.card(path).body.strip() if path else ""
     stated = [found for found in theorems(body) if found.kind != "definition"]
     named = [found for found in stated if row.name.casefold() in (found.title.casefold(), found.label.casefold())]
-    task = vault.store.word("Prove the following.", "证明下述命题。")
+    task = vault.store.word("Prove:", "证明：")
     if len(named or stated) == 1:
         return request(vault, row.name, f"{task}\n\n{(named or stated)[0].statement}", row.name)
     context = vault.store.word("It is stated in this note:", "它出自下面的笔记：")

@@ -14,6 +14,13 @@ from porism.base.errors import Exit, PorismError, describe_os_error
 from porism.cli import commands
 from porism.cli.output import command_group, print_json, say
 
+# `--help` lists these first, and then the rest by name.
+_FIRST = ("solve", "decide", "check", "library", "documents", "recall", "chat", "prove", "serve", "doctor")
+
+
+def _place(module: pkgutil.ModuleInfo) -> int:
+    return _FIRST.index(module.name) if module.name in _FIRST else len(_FIRST)
+
 
 def build() -> typer.Typer:
     app = command_group("Prove, remember and study mathematics with a language model, within a budget.")
@@ -24,7 +31,7 @@ def build() -> typer.Typer:
     ) -> None:
         pass
 
-    for module in pkgutil.iter_modules(commands.__path__):
+    for module in sorted(pkgutil.iter_modules(commands.__path__), key=_place):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     return app
 
@@ -42,17 +49,32 @@ def _fail(message: str, code: Exit) -> NoReturn:
     sys.exit(code)
 
 
+def _usage_message(error: Exception) -> str:
+    # Typer keeps the classes of its usage errors private.
+    message = str(getattr(error, "format_message", error.__str__)())
+    command = getattr(getattr(error, "ctx", None), "command_path", "porism")
+    return (
+        message
+        if message.startswith("Usage:")
+        else f"{message}{'.' * (message[-1:] not in '.?)')} See `{command} --help`."
+    )
+
+
 def main() -> None:
     # Windows pipes default to a legacy code page, which cannot carry mathematics or Chinese.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        build()(prog_name="porism", windows_expand_args=False)
+        code = build()(prog_name="porism", windows_expand_args=False, standalone_mode=False)
+    except typer.TyperException as error:
+        _fail(_usage_message(error), Exit.BAD_INPUT)
+    except typer.Abort:
+        code = Exit.INTERRUPTED
     except PorismError as error:
         _fail(str(error), error.exit_code)
     except KeyboardInterrupt:
-        sys.exit(Exit.INTERRUPTED)
+        code = Exit.INTERRUPTED
     except OSError as error:
         _fail(describe_os_error(error), Exit.BAD_INPUT)
     except Exception as error:
@@ -60,3 +82,4 @@ def main() -> None:
             raise
         cause = f"{type(error).__name__}: {error}"
         _fail(f"Porism met a fault of its own ({cause}). Set PORISM_DEBUG=1 for details to report.", Exit.NOT_SETTLED)
+    sys.exit(code)

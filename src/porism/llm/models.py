@@ -30,6 +30,7 @@ ROLES = (
     "numerical_experiment",
     "reasoning",
     "chat",
+    "tutor",
 )
 _DEEPSEEK_MODELS = ("deepseek-flash", "deepseek-v4-pro")
 _ALIASES = {"deepseek:deepseek-v4-flash": "deepseek:deepseek-flash"}

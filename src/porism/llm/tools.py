@@ -118,4 +118,5 @@ def _arguments(call: ToolCall) -> dict[str, Any]:
         raise BadInput(f"The arguments are not valid JSON ({error}). Write each backslash twice.") from None
     if not isinstance(arguments, dict):
         raise BadInput("The arguments must be one JSON object.")
-    return arguments
+    # An escape such as \ud83d alone is valid JSON, but cannot be stored or sent on.
+    return dict(json.loads(well_formed(json.dumps(arguments, ensure_ascii=False))))

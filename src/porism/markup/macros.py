@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from porism.base.errors import BadInput
@@ -62,6 +62,7 @@ class Macros:
         return hashlib.sha256(ascii(sorted(self.definitions.items())).encode()).hexdigest()[:16]
 
 
+@lru_cache(maxsize=16)
 def read_macros(text: str) -> Macros:
     """The macros that a preamble or formula defines. Definitions that cannot be read are passed over."""
     return take_macros(strip_comments(text))[0]

@@ -45,9 +45,7 @@ class Conversation:
 
 def journals_folder(root: Path) -> Path:
     """Where the calls of unfinished turns are kept: with the vault's other caches, never in a synced folder."""
-    from porism.memory.recall.index import index_folder
-
-    return index_folder(root) / "chat"
+    return layout.index_folder(root) / "chat"
 
 
 def start() -> Conversation:

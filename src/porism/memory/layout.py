@@ -3,12 +3,14 @@
 Paths inside a vault are text: relative to its root, with `/`.
 """
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from porism.base.errors import BadInput
+from porism.base.paths import cache_dir
 
 AGENTS = "AGENTS.md"
 HOME = ".deepseek"
@@ -79,6 +81,11 @@ def find_vault(given: Path | None) -> Path:
         if (folder / ".obsidian").is_dir() or has_memory(folder):
             return folder
     raise BadInput("This folder is not inside a vault. Name one with --vault FOLDER, or set PORISM_VAULT.")
+
+
+def index_folder(root: Path) -> Path:
+    """Where a vault's indexes and journals are kept, outside it. It can be deleted at any time."""
+    return cache_dir() / "vaults" / hashlib.sha256(os.fsencode(os.path.normcase(root.resolve()))).hexdigest()[:16]
 
 
 def has_memory(root: Path) -> bool:

@@ -21,7 +21,6 @@ Args = TypeVar("Args", bound=BaseModel)
 TURN_LIMITS = {"note_recall": 2, "note_strategy": 2, "note_read": 3}
 READ_ONLY = frozenset({"note_recall", "note_strategy", "note_links", "note_read", "note_list"})
 _WRITERS = ("record", "memo", "template", "strategy", "topic", "theorem", "profile", "notation", "working")
-_COVERS = 0.35
 _WEAK = "These matches are weak. Try other words once; if that fails too, say that the vault does not have it."
 _WRONG = "The user marked this card wrong. Do not rely on it, and say so if it comes up."
 _ADVICE = {
@@ -149,10 +148,7 @@ def vault_tools(vault: Vault, turn: Turn | None = None) -> list[Tool]:
 
 def _recall(vault: Vault, given: _RecallArguments) -> dict[str, Any]:
     found = vault.recall(**given.model_dump())
-    # An episode's title is a question that was asked before, which is no answer to it.
-    covering = {match.kind for match in found.matches if match.coverage >= _COVERS}
-    weak = bool(found.query) and (found.weak or covering == {"episode-index"})
-    return _for_a_model(found.to_json()) | ({"weak": True, "advice": _WEAK} if weak else {})
+    return _for_a_model(found.to_json()) | ({"advice": _WEAK} if found.query and found.weak else {})
 
 
 def _strategy(vault: Vault, given: _StrategyArguments) -> dict[str, Any]:

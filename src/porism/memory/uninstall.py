@@ -34,9 +34,7 @@ class Removal:
 def uninstall(store: Store, tier: Tier, *, dry_run: bool, phrase: str) -> Removal:
     if tier == "data" and not dry_run and phrase.strip() != PHRASE:
         raise BadInput(f'Nothing was removed. To delete all memory, confirm with the words "{PHRASE}".')
-    from porism.memory.recall.index import index_folder
-
-    root, search_index = store.root, index_folder(store.root)
+    root, search_index = store.root, layout.index_folder(store.root)
     places = [layout.CACHE, *{"cache": [], "indexes": _SKELETON, "data": _DATA}[tier]]
     files = {file for place in places for file in _files(root, root / place)}
     kept: set[Path] = set()

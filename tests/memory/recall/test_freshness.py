@@ -8,7 +8,8 @@ import pytest
 
 from porism.base.errors import BadInput, StorageError
 from porism.base.files import write_atomic
-from porism.memory.recall.index import NoteIndex, index_folder
+from porism.memory.layout import index_folder
+from porism.memory.recall.index import NoteIndex
 from porism.memory.recall.sync import WATCH_FROM
 from tests.support.notes import paths, write_notes
 

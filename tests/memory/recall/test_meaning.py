@@ -6,8 +6,9 @@ import time
 
 import pytest
 
+from porism.memory.layout import index_folder
 from porism.memory.recall import embedder
-from porism.memory.recall.index import NoteIndex, index_folder
+from porism.memory.recall.index import NoteIndex
 from tests.support.command import write_settings
 from tests.support.notes import paths, write_notes
 

@@ -25,9 +25,11 @@ def doctor(model: ModelOption = None, as_json: Json = False) -> None:
     from porism import __version__
     from porism.base.settings import load_section, settings_path
     from porism.llm.diagnosis import read_setup
+    from porism.memory.recall.settings import RecallSettings
     from porism.prover.settings import SolveSettings
     from porism.sandbox.level import describe_level
     from porism.sandbox.settings import user_settings
+    from porism.tutor.settings import StudySettings
 
     problems: list[str] = []
 
@@ -41,6 +43,8 @@ def doctor(model: ModelOption = None, as_json: Json = False) -> None:
 
     setup = attempt(lambda: read_setup(model))
     attempt(lambda: load_section("solve", SolveSettings))
+    attempt(lambda: load_section("recall", RecallSettings))
+    attempt(lambda: load_section("study", StudySettings))
     attempt(user_settings)
     valid = not problems
     sandbox = attempt(describe_level)

@@ -96,9 +96,17 @@ def index(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Bring the search index and its vectors up to date."""
+    """Bring the search index, its vectors and the study items up to date."""
+    from functools import partial
+
+    from porism.tutor.items.index import study_cache
+    from porism.tutor.study import Study
+
     with _open(vault) as opened, _progress_bar() as progress:
         done = opened.index.update(vectors=not no_embeddings, progress=progress)
+        # The quick form does not double its time for someone who has never studied this vault.
+        if not no_embeddings or study_cache(opened.root).exists():
+            Study(opened.root, progress=partial(progress, "Finding what to study")).prepare()
     for file in done.unreadable:
         say(f"Passed over {file.path}: {file.reason}")
     meaning = "is ready" if done.vectors else "is not ready"

@@ -25,7 +25,10 @@ def is_weak(search: Search) -> bool:
     query, ranking = search.query, search.ranking
     if not search.hits or not query or not ranking:
         return not search.hits
-    best = [hit.place for hit in search.hits[:_LOOKED_AT]]
+    # An episode's title is a question that was asked before, which is no answer to it.
+    best = [hit.place for hit in search.hits if hit.entry.kind != "episode-index"][:_LOOKED_AT]
+    if not best:
+        return True
     likeness = ranking.formulas[best].max()
     if query.formula_share >= 0.3 and likeness >= _SAME_FORMULA:
         return False

@@ -1,8 +1,6 @@
 """The search index of one vault. Every call first looks at the files, so what it returns is current."""
 
-import hashlib
 import logging
-import os
 import sqlite3
 import threading
 import time
@@ -14,7 +12,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from porism.base.errors import BadInput, PorismError
-from porism.base.paths import cache_dir
+from porism.memory.layout import index_folder
 from porism.memory.recall import doubt, embedder, store
 from porism.memory.recall.corpus import Corpus, Mask
 from porism.memory.recall.database import Database
@@ -34,11 +32,6 @@ LONGEST_QUERY = 20_000
 _NO_VECTORS = "This search used words and formulas only. `porism vault index` adds search by meaning."
 _VECTORS_A_STEP = 64
 _BACKGROUND_PAUSE = 30
-
-
-def index_folder(root: Path) -> Path:
-    """Where the index of a vault is kept. It can be deleted at any time."""
-    return cache_dir() / "recall" / hashlib.sha256(os.fsencode(os.path.normcase(root.resolve()))).hexdigest()[:16]
 
 
 class NoteIndex:

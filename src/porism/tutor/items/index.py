@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from porism.base.errors import BadInput, Conflict
-from porism.base.paths import cache_dir
 from porism.base.text import MEGABYTE, clean, read_bytes
 from porism.memory import layout
 from porism.memory.recall import watch
@@ -73,7 +72,7 @@ class Outline:
 
 
 def study_cache(root: Path) -> Path:
-    return cache_dir() / "study" / hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
+    return layout.index_folder(root) / "study"
 
 
 class StudyIndex:
