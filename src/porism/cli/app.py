@@ -53,11 +53,9 @@ def _usage_message(error: Exception) -> str:
     # Typer keeps the classes of its usage errors private.
     message = str(getattr(error, "format_message", error.__str__)())
     command = getattr(getattr(error, "ctx", None), "command_path", "porism")
-    return (
-        message
-        if message.startswith("Usage:")
-        else f"{message}{'.' * (message[-1:] not in '.?)')} See `{command} --help`."
-    )
+    if message.startswith("Usage:"):
+        return message
+    return f"{message}{'.' * (message[-1:] not in '.?')} See `{command} --help`."
 
 
 def main() -> None:

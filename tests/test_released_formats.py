@@ -1,0 +1,54 @@
+"""What each release stored must open, whole, in this one. The fixtures are never regenerated."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from porism.assistant import proof_requests
+from porism.memory import conversations
+from porism.memory.vault import Vault
+from porism.prover.status import read_status
+from porism.prover.workspace import Workspace
+from porism.tutor.lessons.teacher import Teacher
+from porism.tutor.study import Study
+from tests.support.prover import PROBLEM, THEOREM, cast, of_role, solve_with
+
+FIXTURES = Path(__file__).with_name("fixtures")
+
+
+@pytest.fixture(params=sorted(path.name for path in FIXTURES.iterdir()))
+def release(request, tmp_path):
+    return shutil.copytree(FIXTURES / request.param, tmp_path / "release")
+
+
+def test_a_solved_workspace_keeps_its_trust_and_its_revocation(release):
+    status = read_status(Workspace.at(release / "solved"))
+    assert {p.name: (p.evidence, p.trusted) for p in status.propositions} == {
+        "longest-path": ("refereed", True),
+        "tree-has-leaf": ("refereed", True),
+        "mine": ("user", True),
+        "wrong": ("user", False),
+    }
+    assert (status.workers, status.warnings) == (2, []) and status.spending["cost_usd"] > 0
+    result, requests = solve_with(release / "solved", cast())
+    assert (result.stopped_by, result.answer, requests) == ("already_solved", THEOREM, [])
+
+
+def test_a_paused_run_goes_on_without_paying_again(release):
+    result, requests = solve_with(release / "paused", cast())
+    assert (result.status, result.spending["max_cost"]) == ("solved", 2)
+    assert not of_role(requests, "generator") and len(of_role(requests, "verifier")) < 5
+
+
+def test_a_vault_keeps_its_memory_and_its_study_history(release):
+    with Vault(release / "vault") as vault:
+        assert vault.recall("longest path").matches[0].title == "Trees with two vertices have leaves"
+        assert [(row.name, row.status) for row in vault.theorems()] == [("Cayley's formula", "open")]
+        assert vault.accept(vault.proposals()[0].id).status == "written"
+        assert [request.problem for request in proof_requests.pending(vault)] == [PROBLEM]
+        assert conversations.recent(vault.store)[0].exchanges[0].answer == "A vertex of degree one."
+    study = Study(release / "vault")
+    assert len(Teacher(study).lessons()) == 1
+    assert "Counts the root as a leaf" in study.briefing("leaf")
+    assert study.undo() == "2e8e2c6e43-state"
