@@ -42,9 +42,9 @@ def test_the_prover_from_onboarding_to_the_solution(folder, tmp_path, monkeypatc
     home, workspace = tmp_path / "home", Workspace.at(folder)
     with ScriptedServer(proving_the_lemma()) as server, real_loopx(home, server, monkeypatch):
         goal = porism("loopx", "onboard", folder, "--json").json["goal_id"]
-        assert not onboard(workspace, None, None, None).added
-        lemma = onboard(workspace, TODO, None, None)
-        assert plan(workspace, Executor(), None, None).next_turn.todo_id == lemma.todo_id
+        # So that the second turn is one of LoopX's reviews, which cannot complete a todo.
+        tell_loopx(folder, "configure-goal", f"--goal-id={goal}", "--execution-replan-after-turns=1", "--execute")
+        assert [onboard(workspace, TODO, None, None).added for _ in range(2)] == [True, False]
 
         lie = run_once(folder, goal, "--turn-instance-id=lie", adapter=[sys.executable, "-c", LIAR])
         assert (lie["result_kind"], lie["validation"]["exit_code"]) == ("validation_failed", 1)
@@ -60,7 +60,9 @@ def test_the_prover_from_onboarding_to_the_solution(folder, tmp_path, monkeypatc
 
         done = porism("loopx", "run", folder, "--json")
         assert (done.code, done.json["status"], slots_spent(home)) == (0, "solved", 2)
-        assert [turn["classification"] for turn in done.json["turns"]] == ["problem_solved"]
+        turns = [(turn["result_kind"], turn["quota_spent"]) for turn in done.json["turns"]]
+        assert turns == [("validated_progress", True), ("user_action_required", False)]
+        assert plan(workspace, Executor(), None, None).next_turn.todo_id is None
     kept = all_that_loopx_keeps(home, folder)
     assert b"problem_solved" in kept and KEY.encode() not in kept and b"Each step holds" not in kept
 

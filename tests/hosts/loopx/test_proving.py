@@ -65,9 +65,12 @@ def test_a_todo_is_complete_only_if_the_checks_say_so(folder, check, expected):
 
 
 def test_a_todo_that_the_library_settles_earns_nothing(folder):
-    with serving(proving_the_lemma()):
+    with serving(proving_the_lemma()) as server:
         turn(folder, 1)
-        assert outcome(turn(folder, 2)) == ("user_action_required", "already_proved")
+        sent = len(server.requests)
+        assert outcome(turn(folder, 2)) == ("user_action_required", "already_proved") and len(server.requests) == sent
+        assert outcome(turn(folder, 3, f"{TODO} Please.")) == ("user_action_required", "already_proved")
+    assert len(of_role(server.requests, "verifier")) == 5
 
 
 def test_three_failed_workers_end_the_turn_and_that_is_kept(folder):

@@ -38,6 +38,8 @@ def _new_turn(workspace: Workspace, journal: Journal, request: TurnRequest, exec
     turn = turns.begin(request.key, request.todo, checked_ids(library.graph("")))
     try:
         ending = _work(workspace, journal, request, turn, executor)
+        if ending.kind == "validated_completion" and request.is_review:
+            ending = ending.model_copy(update={"kind": "validated_progress"})
         if ending.charged:
             ending = ending.model_copy(update={"work": (*_claims(library, turn), *ending.work)})
     except PorismError as error:
@@ -54,7 +56,7 @@ def _work(workspace: Workspace, journal: Journal, request: TurnRequest, turn: Tu
     if executor.name == "prover":
         from porism.hosts.loopx.proving import prove
 
-        if request.envelope.get("replan_action_packet") and not request.lineage[2]:
+        if request.is_review and not request.lineage[2]:
             return stopped("no_selected_todo")
         return asyncio.run(prove(workspace, journal, turn, executor))
     binding = executor.binding(workspace)

@@ -108,7 +108,7 @@ def _converse(session: Session, request: TurnRequest, deadline: float) -> Ending
     envelope, network = request.envelope, turn_network()
     terms = {name: envelope[name] for name in _TERMS if envelope.get(name)}
     terms["goal"] = part(envelope, "action", "planning_horizon", "core_goal").get("objective")
-    replan = "replan_action_packet" in terms
+    replan = request.is_review
     message = prompt("dsh_turn", todo=request.todo, terms=json.dumps(terms, ensure_ascii=False), replan=replan)
     failures, reminded = 0, False
     while True:

@@ -13,6 +13,7 @@ from porism.hosts.loopx.executor import Executor, why_unavailable
 from porism.hosts.loopx.goal import Goal, find_goal, next_turn
 from porism.hosts.loopx.program import ask_loopx, refusal, tell_loopx
 from porism.hosts.loopx.request import part
+from porism.hosts.loopx.todos import WHOLE_PROBLEM_TODO
 from porism.hosts.loopx.turns import Turn, Turns
 from porism.llm.journal import Journal
 from porism.prover.library.store import Library
@@ -73,26 +74,43 @@ def run_turns(
         if not part(answer, "effects").get("host_invoked"):
             return _not_admitted(goal, answer, report)
         turn = _recorded(workspace, answer["resume_turn_key"])
-        ending = turn.ending if turn else None
-        report.turns.append(
-            TurnTaken(
-                turn_key=answer["resume_turn_key"],
-                result_kind=answer.get("result_kind"),
-                classification=ending.classification if ending else None,
-                quota_spent=bool(part(answer, "effects").get("quota_spent")),
-            )
-        )
-        if answer.get("status") != "committed":
+        report.turns.append(taken := _taken(answer, turn))
+        settled = _settled(workspace, report) if executor.name == "prover" else None
+        if answer.get("status") == "committed":
+            tell(str(turn.result["summary"]) if turn and turn.result else "The turn is credited.")
+            if taken.result_kind != "validated_completion" and number < max_turns:
+                continue
+        elif not (turn and executor.name == "prover" and taken.classification == "already_proved"):
             return _not_credited(workspace, answer, turn, report)
-        tell(str(turn.result["summary"]) if turn and turn.result else "The turn is credited.")
-        if executor.name == "prover" and (settled := _settled(workspace, report)):
+        elif validator or (settled and turn.todo != WHOLE_PROBLEM_TODO):
+            return settled or _not_credited(workspace, answer, turn, report)
+        else:
+            _close_todo(goal, part(answer, "receipt", "lineage")["todo_id"])
+            tell("The library settles this todo already, so it is closed. No quota was spent.")
+        if settled:
             return settled
     return report.ended("stopped", "max_turns", "--max-turns is reached. Run the command again to go on.")
+
+
+def _taken(answer: dict[str, Any], turn: Turn | None) -> TurnTaken:
+    return TurnTaken(
+        turn_key=answer["resume_turn_key"],
+        result_kind=answer.get("result_kind"),
+        classification=turn.ending.classification if turn and turn.ending else None,
+        quota_spent=bool(part(answer, "effects").get("quota_spent")),
+    )
 
 
 def _recorded(workspace: Workspace, key: str) -> Turn | None:
     with Journal.open(workspace.journal) as journal:
         return Turns(journal).get(key)
+
+
+def _close_todo(goal: Goal, todo_id: str) -> None:
+    """A turn cannot do this for old work: LoopX would spend quota on it."""
+    ids = [f"--goal-id={goal.id}", f"--agent-id={goal.agent}", f"--todo-id={todo_id}"]
+    evidence = "--evidence=A trusted proposition in the library passed the theorem checks for this todo."
+    tell_loopx(goal.workspace.root, "todo", "complete", *ids, evidence)
 
 
 def _settled(workspace: Workspace, report: RunReport) -> RunReport | None:
@@ -131,7 +149,5 @@ def _not_credited(workspace: Workspace, answer: dict[str, Any], turn: Turn | Non
         )
         return report.ended("stopped", str(answer.get("result_kind")), message, Exit.BAD_INPUT)
     ending = turn.ending
-    if ending.classification == "already_proved" and (settled := _settled(workspace, report)):
-        return settled
     message = ending.detail or f"{ending.summary} {ending.next_action}".strip()
     return report.ended("stopped", ending.classification, message, ending.exit_code)

@@ -89,13 +89,13 @@ async def _work_through(run: Run, turn: Turn) -> None:
             for proposition in found:
                 await check_against_todo(run, turn.todo, proposition)
             return run.wind_down(_TURN_OVER)
+        graph = run.graph()
         for done in (worker.completion for worker in workers if worker.completion):
-            graph = run.graph()
             if old := graph.by_name.get(done.name or ""):
                 await check_against_todo(run, turn.todo, old)
-                if settles_todo(run.journal, graph, turn.todo, old) in ("yes", "disproves"):
-                    return run.wind_down(_ASSUMED if old.evidence == "user" else _ALREADY)
             failures.append(shorten(" ".join((done.reason or done.status).split()), 250))
+        if settling := [p for p in graph.trusted() if settles_todo(run.journal, graph, turn.todo, p)]:
+            return run.wind_down(_ASSUMED if all(p.evidence == "user" for p in settling) else _ALREADY)
         if run.stopping or run.stalled or len(failures) >= MOST_WORKERS:
             return run.wind_down(_NO_PROOF)
         earlier = "".join(f"\n- {line}" for line in failures)
@@ -117,7 +117,7 @@ def _achieved(journal: Journal, graph: Graph, turn: Turn, found: list[Propositio
         subject, answer, next_action = "problem", graph.settles(found[0]), "Read solution.md."
     else:
         answers = (settles_todo(journal, graph, turn.todo, proposition) for proposition in found)
-        answer = next((answer for answer in answers if answer in ("yes", "disproves")), None)
+        answer = next(filter(None, answers), None)
         subject, next_action = "todo", "Go on with the next todo."
     if answer is None:
         return ending

@@ -25,6 +25,11 @@ class TurnRequest:
         return False not in (self.envelope.get("should_run"), part(self.envelope, "action").get("delivery_allowed"))
 
     @property
+    def is_review(self) -> bool:
+        """Every few turns LoopX asks for a review of the route. Such a turn can advance a todo but not complete it."""
+        return bool(self.envelope.get("replan_action_packet"))
+
+    @property
     def lineage(self) -> list[Any]:
         """The ids of the goal, the agent and the todo, with None for any that is missing."""
         todo = part(self.envelope, "action", "selected_todo")

@@ -39,10 +39,11 @@ async def check_against_todo(run: Run, todo: str, proposition: Proposition) -> N
 
 
 def settles_todo(journal: Journal, graph: Graph, todo: str, proposition: Proposition) -> Settles | None:
-    """What those checks found, from their recorded verdicts. None if they were not asked or did not finish."""
+    """`yes` or `disproves` if the recorded verdicts of those checks all say so, and otherwise None."""
     path = _path(graph, todo, proposition)
     needed = journal.get("loopx.checks.1", path)
-    return settled([*recorded_verdicts(journal, path).values()], needed) if needed else None
+    answer = settled([*recorded_verdicts(journal, path).values()], needed) if needed else None
+    return None if answer == "no" else answer
 
 
 def recorded_verdicts(journal: Journal, path: str) -> dict[str, Review]:

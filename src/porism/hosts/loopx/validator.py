@@ -83,10 +83,10 @@ class _Audit:
             if winner is None or winner not in claimed:
                 raise _Refused("No proposition of this turn settles the problem.")
             self._check_solution(winner)
-        elif result["result_kind"] == "validated_completion":
-            answers = {settles_todo(self.journal, self.graph, self.turn.todo, p) for p in claimed}
-            if not answers & {"yes", "disproves"}:
-                raise _Refused("No proposition of this turn settles the todo.")
+        elif result["result_kind"] == "validated_completion" and not any(
+            settles_todo(self.journal, self.graph, self.turn.todo, proposition) for proposition in claimed
+        ):
+            raise _Refused("No proposition of this turn settles the todo.")
         return claimed
 
     def _evidence(self, proposition: Proposition) -> Evidence:
