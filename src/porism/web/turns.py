@@ -55,10 +55,13 @@ class Turns:
         turn, _ = self._turns.get(conversation, (None, None))
         return turn
 
+    def require_idle(self, conversation: str) -> None:
+        if (last := self.of(conversation)) and last.going:
+            raise Busy("The last message is still being answered. Wait for it, or stop it.")
+
     async def start(self, chat: Chat, question: str) -> None:
         """Returns once the conversation is open and there is a key."""
-        if (last := self.of(chat.id)) and last.going:
-            raise Busy("The last message is still being answered. Wait for it, or stop it.")
+        self.require_idle(chat.id)
         opened = AsyncExitStack()
         await opened.enter_async_context(chat)
         turn = Turn(chat, question)

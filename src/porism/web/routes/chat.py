@@ -67,6 +67,7 @@ async def send(site: TheSite, sent: Question) -> object:
     # Refused here, the text stays in the user's box.
     if not 0 < len(sent.text.strip()) <= MESSAGE_LIMIT:
         raise BadInput(f"A message needs 1 to {MESSAGE_LIMIT:,} characters. Put a longer text in a note.")
+    site.turns.require_idle(sent.c)
 
     def find() -> Chat:
         resume = sent.c or conversations.to_resume(site.vault.store, sent.text, latest=False)

@@ -48,6 +48,8 @@ hideToken();
 live.start();
 forms.start();
 document.addEventListener("click", follow);
+// A sidebar that loads by itself must not take the keyboard from the note being written.
+if (!framed || document.hasFocus()) document.querySelector("[data-focus]")?.focus({ preventScroll: true });
 if (framed) {
   fillFromAddress();
   addEventListener("message", hear);

@@ -32,7 +32,7 @@ function swap(part, fresh) {
   }
   part.replaceWith(fresh);
   if (focused < 0) return;
-  (fresh.querySelector("[autofocus]") ?? fresh.querySelectorAll(focusable)[focused])?.focus({ preventScroll: true });
+  (fresh.querySelector("[data-focus]") ?? fresh.querySelectorAll(focusable)[focused])?.focus({ preventScroll: true });
 }
 
 // The part around a form that was sent is drawn again even if the server's view of it is the same.

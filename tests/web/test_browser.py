@@ -1,0 +1,235 @@
+"""Each page's main flow in Chromium. Playwright holds the event loop, so all such tests are in this one module."""
+
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import studying
+from tests.support.browser import chromium, find_chromium, other_site, tab, web_app
+from tests.support.command import write_settings
+from tests.support.memory import RECORDS, read
+from tests.support.prover import PASS, PROBLEM, WAIT, lemma_then_theorem, of_role, serving, start
+from tests.support.scripted import Reply
+from tests.support.scripted_runs import in_turn
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not find_chromium():
+        pytest.skip("Chromium is not on PATH")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    with tab(browser) as page:
+        yield page
+        assert page.errors == []
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def test_solve_from_typing_to_revoking(bare, page):
+    write_settings("[solve]\nexact = false\ncurator = false\n")
+    go_on = threading.Event()
+
+    def orchestrator(request):
+        return start("Use the lemma.") if "longest-path" in request.last and "Use the" not in request.last else WAIT
+
+    script = lemma_then_theorem(orchestrator=orchestrator, verifier_stepwise=lambda _: go_on.wait(60) and PASS)
+    with serving(script) as server:
+        page.goto(bare.url())
+        assert bare.token not in page.url
+        page.get_by_label("The problem").fill(PROBLEM + " Call it $v_0$.")
+        expect(page.locator("#preview msub")).to_be_visible()
+        page.reload()
+        page.get_by_label("Budget, USD").fill("2")
+        press(page, "Solve")
+        stepwise = page.locator(".role", has_text="step by step")
+        expect(stepwise).to_contain_text("running")
+        page.get_by_label("Hint").fill("Take a longest path.")
+        press(page, "Stop")
+        expect(page.locator(".worker > summary")).to_contain_text("interrupted")
+        expect(page.get_by_label("Hint")).to_have_value("Take a longest path.")
+        press(page, "Save the hint")
+        expect(page.locator("#toast")).to_have_text("Saved.")
+        go_on.set()
+        press(page, "Resume")
+        expect(page.locator("#solution")).to_contain_text("It is not a formal proof")
+        expect(page.locator("#controls button")).to_have_count(0)
+    first, second = of_role(server.requests, "generator")
+    assert "longest path." not in first.text and "Take a longest path." in second.text
+    expect(page.locator("#spend")).to_contain_text("of 2.00 USD")
+    page.locator(".worker > summary").first.click()
+    page.get_by_role("link", name="Generator").first.click()
+    expect(page.locator(".said")).to_contain_text("no second neighbour")
+    page.go_back()
+    page.locator(".graph a.refereed", has_text="longest-path").click()
+    press(page, "Revoke")
+    press(page, "Really revoke?")
+    expect(page.locator("#toast")).to_have_text("Withdrawn: longest-path, tree-has-leaf")
+    page.locator(".crumbs a").last.click()
+    expect(page.locator(".graph a.withdrawn")).to_have_count(2)
+    expect(page.locator("#solution")).to_be_hidden()
+    page.close()
+
+
+def test_check_finds_a_false_equality_with_no_key(bare, page):
+    page.goto(bare.url("/check"))
+    proof = {
+        "name": "proof.md",
+        "mimeType": "text/plain",
+        "buffer": "Proof.\n\nWe have $2^{10} = 1042$.".encode("utf-16"),
+    }
+    page.locator("input[type=file]").set_input_files(proof)
+    expect(page.locator("#preview msup")).to_be_visible()
+    press(page, "Arithmetic only")
+    expect(page.locator("#verdict li")).to_contain_text("Line 3")
+    expect(page.locator("#verdict .state")).to_have_text("undecided")
+
+
+def test_chat_streams_cites_and_asks_before_saving(app, page):
+    go_on = threading.Event()
+    remember = ("memory_record", {"title": "Orders divide", "type": "fact", "content": "By Lagrange."})
+    answer = Reply("By [[Coset]] and [[count]], $|H|$ divides $|G|$. " + "So it goes on. " * 10, pace=0.03)
+    replies = in_turn(Reply(calls=[remember]), answer, "Yes.")
+    with serving(lambda request: go_on.wait(60) and replies(request)):
+        page.goto(app.url("/chat"))
+        page.get_by_label("Your message").fill("Why does it divide?")
+        page.keyboard.press("Enter")
+        expect(page.locator("#reply")).to_contain_text("Thinking")
+        page.evaluate(
+            """new MutationObserver(() => window.streamed ||= !!document.querySelector("#reply .prose"))
+               .observe(document.body, {childList: true, subtree: true})"""
+        )
+        go_on.set()
+        press(page.locator(".sources"), "Wrong")
+        expect(page.locator(".sources")).to_contain_text("marked wrong")
+        assert page.evaluate("window.streamed") and len(app.site.vault.cards()) == 2
+        press(page, "Accept")
+        expect(page.locator(".offer")).to_have_count(0)
+        assert "Orders divide" in [card.title for card in app.site.vault.cards()]
+        page.get_by_label("Your message").fill("Always?")
+        press(page, "Send")
+        expect(page.locator(".answer").last).to_have_text("Yes.")
+    page.locator("summary", has_text="Sources").click()
+    page.locator(".sources").get_by_role("link", name="Coset", exact=True).click()
+    expect(page.locator("h1")).to_have_text("Coset")
+
+
+def test_search_typesets_with_the_vaults_macros_and_text_stays_text(app, vault, page):
+    with other_site() as (origin, asked):
+        (vault / "preamble.sty").write_text(r"\newcommand{\half}{\frac{1}{2}}")
+        (vault / "Pasted.md").write_text(
+            f"# Zebra <img src='{origin}/a'>\nA zebra is $\\half$. ![picture]({origin}/b) "
+            f"<script>document.title = 'ran'</script> [link](javascript:alert(1))\n"
+        )
+        page.goto(app.url())
+        page.get_by_role("searchbox").press_sequentially("zebra")
+        expect(page.locator(".matches mfrac")).to_be_visible()
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        expect(page.locator("article")).to_contain_text("<script>")
+        assert page.locator("main img, main script, a[href^=javascript]").count() == 0
+        assert asked == []
+
+
+def test_memory_feedback_archive_edit_and_policy(app, vault, page):
+    page.goto(app.url("/feedback", path="bounded", action="wrong"))
+    press(page, "Wrong")
+    expect(page.locator("main")).to_contain_text("Marked wrong")
+    page.goto(app.url("/memory"))
+    expect(page.locator("#episodes")).to_contain_text("Why cosets have one size")
+    press(page.locator("#needs-you"), "Archive")
+    assert (vault / RECORDS / "bounded.md").exists()
+    press(page, "Really archive?")
+    expect(page.locator("#toast")).to_contain_text("Archived, not deleted")
+    expect(page.locator("#needs-you")).to_be_hidden()
+    page.get_by_label("Ideas").select_option("off")
+    expect(page.locator("#toast")).to_contain_text("policy is saved")
+    assert app.site.vault.policy()["idea"] == "off"
+    page.get_by_role("searchbox").fill("limits")
+    expect(page.locator("#cards")).to_contain_text("No card matches")
+    page.get_by_role("searchbox").fill("groups")
+    page.get_by_role("link", name="Count by cosets").click()
+    expect(page.locator(".timeline")).to_contain_text("2026-03-01-cosets")
+    page.get_by_text("Edit", exact=True).click()
+    original = read(app.site.vault, f"{RECORDS}/count.md")
+    page.get_by_label("The card's text").fill(original + "Mine.\n")
+    (vault / RECORDS / "count.md").write_text(original + "Synced meanwhile.\n")
+    press(page, "Save")
+    expect(page.locator(".conflict")).to_contain_text("Synced meanwhile.")
+    assert "Mine." not in read(app.site.vault, f"{RECORDS}/count.md")
+    press(page, "Save")
+    expect(page.locator("article")).to_contain_text("Mine.")
+
+
+def test_study_reviews_by_keyboard_and_a_lesson(app, page):
+    page.goto(app.url("/study"))
+    first = page.locator(".question").inner_text()
+    page.keyboard.press("4")  # Nothing is graded unseen.
+    page.keyboard.press("Space")
+    page.keyboard.press("4")
+    expect(page.locator(".forecast")).to_be_visible()
+    assert page.locator(".question").inner_text() != first and len(app.site.study.record()) == 1
+    page.get_by_role("link", name="Mastery").click()
+    page.get_by_role("link", name="Lagrange's theorem").click()
+    write_settings("[solve]\nexact = false\n")
+    with serving(studying.tutor_script()):
+        press(page, "Have a lesson on it")
+        page.get_by_label("Your answer").fill("It divides.")
+        press(page, "Answer")
+        press(page, "Hint: a nudge")
+        expect(page.locator(".ladder .prose")).to_have_text([studying.HINTS[0]])
+        assert studying.HINTS[1] not in page.content() and studying.SOLUTION not in page.content()
+        page.get_by_label("Your answer").fill(studying.WRONG)
+        press(page, "Check my proof")
+        expect(page.locator("#study")).to_contain_text(studying.QUESTION)
+        page.get_by_label("Your answer").fill(studying.RIGHT)
+        press(page, "Check my proof")
+        expect(page.locator("#study")).to_contain_text(studying.SOLUTION)
+
+
+def test_in_a_narrow_frame_of_another_site_without_cookies(vault, page):
+    def parent():
+        listener = "<script>heard = []; onmessage = (event) => heard.push(event.data)</script>"
+        return f'<link rel="icon" href="data:,">{listener}<iframe width="340" height="600" src="{source}"></iframe>'
+
+    def post(kind, text):
+        page.evaluate("(message) => frames[0].postMessage(message, '*')", {"type": f"porism:{kind}", "text": text})
+
+    with other_site(parent) as (origin, _), web_app(vault, frame_origins=[origin]) as app, serving(str) as model:
+        source = app.url(theme="dark", lang="zh")
+        page.goto(origin)
+        frame = page.frame_locator("iframe")
+        page.wait_for_function("heard.length")
+        post("search", "left\ncoset")
+        frame.get_by_role("link", name="Coset", exact=True).click()
+        page.wait_for_function("heard.at(-1).type === 'porism:open'")
+        opened = page.evaluate("heard.at(-1)")
+        assert opened["path"] == "Algebra/Coset.md" and opened["line"] > 0
+        for name in ("记忆", "学习", "对话"):
+            frame.get_by_role("link", name=name, exact=True).click()
+            expect(frame.locator(".top [aria-current]")).to_have_text(name)
+            page.frames[1].wait_for_load_state()
+            assert (
+                frame.locator("html").evaluate("(html) => html.scrollWidth <= innerWidth && html.dataset.theme")
+                == "dark"
+            )
+        for kind, field in (("prove", "问题"), ("check", "命题及其证明")):
+            post(kind, "$a < b$ & 100%\n#")
+            expect(frame.get_by_label(field, exact=True)).to_have_value("$a < b$ & 100%\n#")
+            expect(frame.locator("#preview math")).to_be_visible()
+        # A message from anyone but the parent is not heard.
+        page.frames[1].evaluate(
+            "dispatchEvent(new MessageEvent('message', {source: parent, origin: 'http://localhost:1', "
+            "data: {type: 'porism:check', text: 'other'}}))"
+        )
+        expect(frame.locator("textarea")).to_have_value("$a < b$ & 100%\n#")
+        assert model.requests == [] and page.context.cookies() == [] and app.site.problems.folders() == []

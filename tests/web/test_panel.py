@@ -1,0 +1,40 @@
+"""The routes that dsh-math-memory's clients call, and chat without a browser."""
+
+import threading
+
+from tests.support.memory import EPISODES, RECORDS
+from tests.support.prover import serving, wait_for
+from tests.support.scripted import Reply
+
+
+def test_the_panel_routes_keep_their_names_and_fields(app, vault):
+    assert app.get("/memory-panel/workspaces").json()["workspaces"][0]["root"] == str(vault)
+    state = app.get("/memory-panel/state", q="groups", root=str(vault)).json()
+    assert [card["title"] for card in state["cards"]] == ["Count by cosets"] and state["counts"]["records"] == 2
+    assert app.post("/memory-panel/capture-policy", field="idea", mode="off")["policy"]["idea"] == "off"
+    assert "mode" in app.post("/memory-panel/capture-policy", field="idea", mode="sometimes")["error"]
+    for enabled in (False, True):
+        app.post("/memory-panel/session-capture-toggle", enabled=enabled)
+        assert app.get("/memory-panel/session-capture").json()["enabled"] is enabled
+    assert app.post("/memory-panel/archive-episodes")["archived"] == []
+    moved = app.post("/memory-panel/archive-episodes", maxDays=0)["archived"]
+    assert moved == [f"{EPISODES}/archive/2026-03-01-cosets.md"]
+    archived = app.post("/memory-panel/archive", rel=f"{RECORDS}/count.md")["path"]
+    assert (vault / archived).exists() and not (vault / RECORDS / "count.md").exists()
+    assert app.post("/memory-panel/restore", rel=archived)["path"] == f"{RECORDS}/count.md"
+    assert "Cards checked: 2" in app.post("/memory-panel/audit")["message"]
+
+
+def test_a_reply_is_finished_with_no_page_listening_and_a_failed_one_can_go_on(app):
+    go_on, replies = threading.Event(), [Reply("No balance.", status=402), "See [[Coset]]."]
+    with serving(lambda _: go_on.wait(60) and replies.pop(0)) as server:
+        conversation = app.post("/chat/send", text="What is a coset?")["go"][-8:]
+        assert "still being answered" in app.post("/chat/send", c=conversation, text="Hello?")["error"]
+        go_on.set()
+        wait_for(lambda: not app.site.turns.of(conversation).going)
+        page = app.get("/chat", c=conversation).text
+        assert "notice bad" in page and "This was not answered" in page
+        assert app.post("/chat/send", text="What is a coset?")["go"][-8:] == conversation
+        wait_for(lambda: app.site.turns.of(conversation).done)
+    assert len(server.requests) == 2
+    assert "/open?path=Algebra%2FCoset.md" in app.get("/chat/sources", c=conversation, n=0).text

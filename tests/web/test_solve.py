@@ -1,0 +1,139 @@
+import re
+import threading
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+from porism.base.text import digest
+from porism.llm.budget import spending
+from porism.llm.journal import Journal
+from porism.llm.transcript import update_conversation
+from porism.prover.ledger import all_workers
+from porism.prover.workspace import Workspace
+from porism.web.charts import climb
+from porism.web.tree import Tree
+from tests.support.browser import web_app
+from tests.support.command import write_settings
+from tests.support.prover import PASS, PROBLEM, cast, draft, make_workspace, of_role, serving, solve_with, wait_for
+from tests.support.scripted import Reply
+
+NO_EXACT = "[solve]\nexact = false\n"
+
+
+def folder_of(answer):
+    return Path(parse_qs(urlsplit(answer["go"]).query)["dir"][0])
+
+
+def test_a_typed_problem_never_replaces_another(tmp_path):
+    write_settings(NO_EXACT)
+    with web_app(workspace=tmp_path) as app:
+        first = app.post("/solve/new", text=PROBLEM)
+        assert folder_of(first) == tmp_path and not first["started"]
+        assert "DEEPSEEK_API_KEY" in app.get("/solve", dir=str(tmp_path)).text
+        second = folder_of(app.post("/solve/new", text="Another problem."))
+        assert second != tmp_path and (tmp_path / "problem.md").read_text() == PROBLEM + "\n"
+        assert folder_of(app.post("/solve/new", text="Another problem.\r\n")) == second
+        (second / "problem.md").write_text("Edited by hand.")
+        third = folder_of(app.post("/solve/new", text="Another problem."))
+        assert third != second and (second / "problem.md").read_text() == "Edited by hand."
+        assert folder_of(app.post("/solve/new", text="Another problem.")) == third
+        for bad in ({"text": " "}, {"text": "\0"}, {"text": "x", "max_cost": -1}, {"text": "x", "workers": 0}):
+            assert not app.post("/solve/new", **bad)["ok"]
+        assert len(app.site.problems.folders()) == 3
+
+
+def test_a_hint_is_replaced_only_as_it_was_seen_and_is_backed_up(bare, tmp_path):
+    old = "用归纳法。".encode("gbk")
+    (make_workspace(tmp_path) / "hint.md.txt").write_bytes(old)
+    edit = {"dir": str(tmp_path), "which": "hint", "text": "Take a longest path."}
+    refused = bare.post("/solve/save", version=digest(""), **edit)
+    assert (refused["ok"], refused["text"]) == (False, "用归纳法。")
+    assert (tmp_path / "hint.md.txt").read_bytes() == old
+    assert bare.post("/solve/save", version=refused["version"], **edit)["ok"]
+    assert Workspace(tmp_path).hint() == edit["text"]
+    assert (tmp_path / "backups" / "hint.md.txt").read_bytes() == old
+
+
+def test_a_picked_file_is_read_however_it_was_saved(bare):
+    def read(content):
+        return bare.http.post("/read", params={"t": bare.token, "name": "a.md"}, content=content).json()
+
+    for encoding in ("utf-8-sig", "utf-16", "gbk"):
+        assert read("证明：$x$ 是整数\r\n".encode(encoding))["text"] == "证明：$x$ 是整数\n"
+    assert "a.md is a PDF" in read(b"%PDF-1.7")["error"]
+
+
+def test_a_solution_of_the_users_own_needs_consent(bare, tmp_path):
+    make_workspace(tmp_path, files={"solution.md": "My own work."})
+    page = bare.get("/solve", dir=str(tmp_path)).text
+    assert 'name="overwrite"' in page and "Do not rely on it" in page
+    assert not bare.post("/solve/start", dir=str(tmp_path))["ok"]
+    assert (tmp_path / "solution.md").read_text() == "My own work."
+
+
+def test_the_tree_nests_helpers_and_marks_what_an_earlier_run_left(bare, tmp_path):
+    helper = Reply(calls=[("alphasolve_subagent", {"type": "reasoning", "task": "Is a path enough?"})])
+    script = cast(generator=[helper, draft()], reasoning="It <b>is</b>.")
+    solve_with(make_workspace(tmp_path), script, exact=False, curator=False)
+    with Journal.open(Workspace(tmp_path).journal) as journal:
+        [worker] = all_workers(journal)
+        generator = Tree(journal, False).worker(worker).rounds[0].roles[0]
+        assert (generator.role, generator.steps, [h.role for h in generator.helpers]) == ("generator", 2, ["reasoning"])
+
+        def status(running):
+            return Tree(journal, running).worker(worker).rounds[0].roles[0].status
+
+        update_conversation(journal, generator.path, "generator", status="running")
+        journal.emit("run_started", capacity=2, about="")
+        assert (status(False), status(True)) == ("interrupted", "interrupted")
+        journal.emit("role_started", generator.path, role="generator")
+        assert (status(False), status(True)) == ("interrupted", "running")
+        points = bare.site.problems.follower(Workspace(tmp_path)).spend(journal)
+        assert round(points[-1][1], 9) == round(spending(journal).cost_usd, 9) > 0
+    assert "It &lt;b&gt;is" in bare.get("/solve/transcript", dir=str(tmp_path), path=generator.helpers[0].path).text
+
+
+def test_an_edited_proof_is_no_longer_shown_as_a_solution(bare, tmp_path):
+    solve_with(make_workspace(tmp_path), cast(), exact=False, curator=False)
+    assert "tag solved" in bare.get("/solve", dir=str(tmp_path)).text
+    (tmp_path / "verified_propositions" / "tree-has-leaf.md").write_text(draft(proof="Obvious."))
+    page = bare.get("/solve", dir=str(tmp_path)).text
+    assert not re.search("tag (solved|verified|refereed)", page) and "Do not rely on it" in page
+
+
+def test_a_run_of_another_owner_is_followed_and_steered(bare, tmp_path):
+    go_on, results, folder = threading.Event(), [], str(make_workspace(tmp_path))
+    asked = threading.Event()
+    script = cast(verifier_stepwise=lambda _: (asked.set(), go_on.wait(60), PASS)[-1])
+    elsewhere = threading.Thread(target=lambda: results.append(solve_with(tmp_path, script, exact=False)[0]))
+    elsewhere.start()
+    try:
+        wait_for(asked.is_set)
+        assert "tag running" in bare.get("/solve", dir=folder).text
+        assert "Another Porism run" in bare.post("/solve/start", dir=folder)["error"]
+        assert bare.post("/solve/configure", dir=folder, workers=7, max_cost=1.5)["ok"]
+        wait_for(lambda: 'name="workers" value="7"' in bare.get("/solve", dir=folder).text)
+        assert bare.post("/solve/stop", dir=folder)["ok"]
+        elsewhere.join(60)
+    finally:
+        go_on.set()
+    assert (results[0].status, results[0].spending["max_cost"]) == ("unsolved", 1.5)
+    page = bare.get("/solve", dir=folder).text
+    assert "tag interrupted" in page and "tag running" not in page
+
+
+def test_proving_an_open_theorem_waits_for_consent(app, vault):
+    write_settings(NO_EXACT)
+    (vault / "Leaf.md").write_text(f"> [!theorem] Leaf\n> {PROBLEM}\n")
+    (vault / ".deepseek/memory/theorems/index.md").write_text("- [[Leaf]] · status:open\n")
+    with serving(cast()) as server:
+        assert app.post("/solve/request", name="Leaf")["ok"]
+        [request] = re.findall(r'name="id" value="(\w+)"', app.get("/memory").text)
+        assert not server.requests
+        folder = folder_of(app.post("/solve/accept", id=request))
+        wait_for(lambda: app.site.runs.last(Workspace(folder)))
+    assert of_role(server.requests, "generator") and app.site.vault.theorems()[0].status == "proved"
+
+
+def test_the_spending_line_climbs_in_steps():
+    assert climb([(10, 1), (20, 2), (40, 4)]).path == "M0 64H0.0V48.0H100.0V32.0H300.0V0.0H300.0V0.0"
+    assert climb([(10, 0), (20, 0)]) is None
