@@ -489,7 +489,7 @@ class Preferences extends obsidian.PluginSettingTab {
 
 // ---- The plugin.
 
-/** The selection, as a formula if it is part of one; or else the formula at the cursor. @param {obsidian.Editor} editor */
+/** The selection, in $ if it is part of a formula; else the formula at the cursor. @param {obsidian.Editor} editor */
 function formulaIn(editor) {
   const [from, to] = [editor.posToOffset(editor.getCursor("from")), editor.posToOffset(editor.getCursor("to"))];
   const selection = editor.getSelection();
@@ -503,17 +503,17 @@ class Porism extends obsidian.Plugin {
   /** @override */
   settings = loadSettings(this.app);
   // The manifest says desktop only, where a vault is always a folder.
-  program = new Program(/** @type {obsidian.FileSystemAdapter} */ (this.app.vault.adapter).getBasePath(), this.settings);
+  disk = /** @type {obsidian.FileSystemAdapter} */ (this.app.vault.adapter);
+  program = new Program(this.disk.getBasePath(), this.settings);
   server = new Server(this.program, this);
 
   /** @override */
   onload() {
     const { workspace } = this.app;
-    const open = w("Open the sidebar", "打开侧栏");
     this.registerView(VIEW, (leaf) => new Sidebar(leaf, this));
     this.addSettingTab(new Preferences(this));
     this.addRibbonIcon(ICON, "Porism", () => this.show());
-    this.addCommand({ id: "open", name: open, callback: () => this.show() });
+    this.addCommand({ id: "open", name: w("Open the sidebar", "打开侧栏"), callback: () => this.show() });
     this.addCommand({ id: "restart", name: w("Restart the server", "重启服务"), callback: () => this.restart() });
     this.addCommand({ id: "stop", name: w("Stop the server", "停止服务"), callback: () => this.stop() });
     this.addTask("prove", w("Prove the selection", "证明所选内容"), (editor) => editor.getSelection());
@@ -568,7 +568,8 @@ class Porism extends obsidian.Plugin {
   }
 
   async restart() {
-    await this.server.stop();
+    // Only the one in use: another may just have been started in a terminal, for the sake of its key.
+    if (this.server.url) await this.server.stop();
     await this.server.start();
     this.report(w("The server is running.", "服务已启动。"));
   }
