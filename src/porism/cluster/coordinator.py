@@ -24,7 +24,7 @@ from porism.prover.run import Executor, Run
 from porism.prover.snapshot import Snapshot
 from porism.prover.worker import Outcome
 
-_QUICK = 0.025
+_QUICK = 0.04
 """Seconds between looks for letters while a job is out."""
 _MOST_OUTAGES = 2
 """A provider that fails a job on this many machines is down for all of them."""

@@ -25,7 +25,7 @@ from porism.llm.models import Models, Network
 from porism.llm.providers import PROVIDERS, variable
 from porism.prover.worker import Outcome, work
 
-_QUICK = 0.02
+_QUICK = 0.04
 """Seconds between looks for an answer that a request is waiting for."""
 
 

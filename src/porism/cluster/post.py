@@ -8,6 +8,7 @@ import json
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from dbos import DBOSClient, DBOSPortableJSONSerializer, WorkflowSerializationFormat
@@ -31,6 +32,7 @@ _TABLES = {
 }
 _LETTERS = "CAST(:recipient AS text[]), CAST(:attempt AS text[]), CAST(:number AS bigint[])"
 _TEXTS_AT_ONCE = 200
+_parsed = cache(text)
 
 
 class Unreachable(StorageError):
@@ -64,7 +66,7 @@ class Post:
 
     def _run(self, statement: str, **values: Any) -> Sequence[Sequence[Any]]:
         with plain_errors():
-            return self._database.run(text(statement), values)
+            return self._database.run(_parsed(statement), values)
 
     def join(self, member: Member, side: Side) -> None:
         self._run(

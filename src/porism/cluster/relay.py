@@ -19,11 +19,11 @@ from porism.llm.reservations import Budget, Reservation
 class RelayedJournal(Journal):
     """One job's part of the journal, in memory. Each write also becomes an item for the coordinator to repeat."""
 
-    def __init__(self, job: Job, shared: Mapping[str, str], on_item: Callable[[], None]) -> None:
+    def __init__(self, job: Job, shared: Mapping[str, str], hurry: Callable[[], None]) -> None:
         database = Memory()
         database.migrate()
         super().__init__(database, "")
-        self._shared, self._on_item = shared, on_item
+        self._shared, self._hurry = shared, hurry
         self._items: list[Any] = []
         for kind, key, value in job.records:
             super().put(kind, key, value)
@@ -32,7 +32,8 @@ class RelayedJournal(Journal):
 
     def post(self, *item: object) -> None:
         self._items.append(json.loads(json.dumps(item)))  # A copy: the caller may go on to change its values.
-        self._on_item()
+        if item[0] in ("ask", "settle", "end"):  # The rest can go with these, or with the next sign of life.
+            self._hurry()
 
     def take_items(self) -> list[Any]:
         """Whole transactions only, since none spans an `await`."""
