@@ -2,23 +2,26 @@
 
 import asyncio
 import json
+import shutil
 
 import pytest
 
 from porism.assistant import proof_requests, solving
 from porism.assistant.background import Background
 from porism.assistant.partner import open_chat
-from porism.base.errors import BadInput, Busy
+from porism.base.errors import BadInput, Busy, Conflict
+from porism.memory import layout
 from porism.memory.changes import Theorem
 from porism.prover.session import Options
 from porism.prover.upkeep import request_stop
 from porism.prover.workspace import Workspace
 from porism.tutor.study import Study
 from tests.support.command import porism
-from tests.support.memory import STRATEGY, card, new_vault
+from tests.support.memory import STRATEGY, card, new_vault, write
 from tests.support.prover import (
     DISPROVES,
     FAIL,
+    PROBLEM,
     THEOREM,
     cast,
     draft,
@@ -95,13 +98,76 @@ def test_the_capture_policy_holds_and_a_revoked_result_cannot_be_accepted_later(
     vault.set_policy("structure", "ask")
     solve(workspace, vault, cast())
     assert index(vault) == [] and len(vault.proposals()) == 1
+    (proposal,) = vault.proposals()
     solving.revoke(workspace, "tree-has-leaf")
+    with pytest.raises(Conflict, match="withdrawn"):
+        vault.accept(proposal.id)
     assert index(vault) == [] and vault.proposals() == []
 
 
-def test_a_refuted_problem_is_entered_as_its_disproof(workspace, vault):
+def test_a_revocation_reaches_every_vault_after_a_move_and_with_memory_off(workspace, vault, tmp_path):
+    with new_vault(tmp_path / "second") as second, new_vault(tmp_path / "unrelated") as unrelated:
+        for told in (vault, second):
+            solve(workspace, told, cast())
+        second.set_config("enabled", False)
+        copy = Workspace.at(shutil.copytree(workspace.root, tmp_path / "copy"))
+        solving.revoke(copy, "tree-has-leaf")
+        assert index(vault) == index(second) == [(THEOREM, "proved", "refereed")]
+        solving.revoke(Workspace.at(workspace.root.rename(tmp_path / "moved")), "tree-has-leaf", unrelated)
+        assert index(vault) == index(second) == [(THEOREM, "open", "revoked")] and index(unrelated) == []
+
+
+def test_a_refuted_entry_is_marked_until_its_disproof_is_revoked(vault):
+    write(vault.root, {layout.THEOREM_INDEX: "- [[Trees#Leaves|Leaves]] · 状态:待证\n"})
+    workspace, _ = proof_requests.accept(vault, proof_requests.request_theorem(vault, "leaves").id)
     solve(workspace, vault, cast(generator=draft("Some tree has no leaf."), theorem_checker=DISPROVES))
-    assert index(vault) == [("Some tree has no leaf.", "proved", "refereed")]
+    assert index(vault) == [("Leaves", "refuted", "refereed")]
+    assert proof_requests.open_entries(vault) == [] and vault.theorems()[0].anchor == "Leaves"
+    with pytest.raises(BadInput, match="evidence"):
+        vault.remember(Theorem(name="Leaves", status="cited"))
+    solving.revoke(workspace, "tree-has-leaf")
+    assert index(vault) == [("Leaves", "open", "revoked")]
+
+
+@pytest.mark.parametrize(("word", "status"), [("已证伪", "refuted"), ("proved false", "refuted"), ("已证明", "proved")])
+def test_a_status_that_only_begins_like_proved(vault, word, status):
+    write(vault.root, {layout.THEOREM_INDEX: f"- Leaves · 状态:{word}\n"})
+    assert index(vault) == [("Leaves", status, "")]
+
+
+@pytest.mark.parametrize(
+    ("note", "has", "lacks"),
+    [
+        ("**Theorem.** Primes never end.\n\nNobody knows whether twins do.", "Prove:\n\nTwins", "%"),
+        ("**Theorem (Euclid).** Primes never end.", "Prove:\n\nTwins", "%"),
+        ("## Euclid\n**Theorem.** Primes never end.\n## Twins\nGaps of two recur.", "Gaps of two recur.", "never"),
+        ("**Definition.** A twin is near.\n\n**Conjecture (Twins).** Many.\n\n**Lemma.** Few.", "is near", "Few"),
+        ("%% private %%\n> [!quote] 定理1\n> $\\PP$ is infinite.", "Prove:\n\n$\\mathbb{P}$ is infinite.", "private"),
+    ],
+)
+def test_an_entry_is_never_taken_for_another_statement_of_its_note(vault, note, has, lacks):
+    write(vault.root, {"Primes.md": note, "preamble.sty": r"\newcommand{\PP}{\mathbb{P}}"})
+    vault.remember(Theorem(name="Twins", status="open", note="Primes"))
+    problem = proof_requests.request_theorem(vault, "Twins").problem
+    assert has in problem and lacks not in problem
+
+
+@pytest.mark.parametrize(
+    ("rows", "fault"),
+    [
+        ("- [[Trees#A|A]] · 状态:待证\n- [[Odd squares#A|A]] · 状态:待证", "Rename"),
+        ("- [[Gone#A|A]] · 状态:待证", "missing"),
+    ],
+)
+def test_an_entry_that_is_in_doubt_is_not_sent(vault, rows, fault):
+    write(vault.root, {layout.THEOREM_INDEX: rows})
+    with pytest.raises(BadInput, match=fault):
+        proof_requests.request_theorem(vault, "A")
+
+
+def test_a_refuted_problem_is_entered_as_refuted(workspace, vault):
+    solve(workspace, vault, cast(generator=draft("Some tree has no leaf."), theorem_checker=DISPROVES))
+    assert index(vault) == [(PROBLEM, "refuted", "refereed")]
 
 
 def test_dead_ends_and_outcomes_of_techniques_are_recorded_once(workspace, vault):

@@ -1,9 +1,12 @@
 """Chat with everything plugged in: the prover's tools, and what the tutor knows of the learner."""
 
+from functools import partial
+
 from pydantic import BaseModel, Field
 
 from porism.assistant import proof_requests
 from porism.assistant.chat.session import Chat
+from porism.assistant.entries import for_strangers
 from porism.assistant.results import recheck_results
 from porism.base.errors import BadInput
 from porism.llm.budget import Limits
@@ -42,7 +45,7 @@ def prover_tools(vault: Vault) -> tuple[Tool, ...]:
         path = Names(vault.root).find(arguments.note) if arguments.note else None
         if arguments.note and path is None:
             raise BadInput(f"There is no note {arguments.note!r}. Find it with note_recall.")
-        text = vault.store.read(path) if path else arguments.proof
+        text = for_strangers(vault, vault.store.read(path) if path else arguments.proof)
         result = await check_proof(text, context.gateway, statement=arguments.statement or None)
         return result.model_dump(include={"verdict", "evidence", "findings", "message"})
 
@@ -52,14 +55,16 @@ def prover_tools(vault: Vault) -> tuple[Tool, ...]:
     )
 
 
+def briefing(vault: Vault, message: str) -> list[Section]:
+    """What a model is told besides the map of the memory. It first brings the theorem index up to date."""
+    recheck_results(vault)
+    record = Study(vault.root).briefing(message)
+    return [Section(_LEARNER, record)] if record else []
+
+
 def open_chat(
     vault: Vault, *, resume: str | None = None, model: str | None = None, limits: Limits | None = None
 ) -> Chat:
     """After each turn, show the user `proof_requests.pending`."""
-
-    def context(message: str) -> list[Section]:
-        recheck_results(vault)
-        record = Study(vault.root).briefing(message)
-        return [Section(_LEARNER, record)] if record else []
-
+    context = partial(briefing, vault)
     return Chat(vault, resume=resume, model=model, limits=limits, tools=prover_tools(vault), context=context)

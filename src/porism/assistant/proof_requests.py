@@ -4,16 +4,15 @@ import json
 import re
 from dataclasses import dataclass
 
-from porism.assistant.results import Link, write_link
+from porism.assistant.entries import problem_of
+from porism.assistant.results import add_link
 from porism.base.errors import BadInput
 from porism.base.files import write_atomic
 from porism.base.paths import confined, data_dir
 from porism.base.settings import load_section, suggest
 from porism.base.text import digest, shorten
 from porism.llm.budget import BudgetSettings
-from porism.markup.statements import theorems
-from porism.memory import layout
-from porism.memory.names import Names
+from porism.memory import layout, theorems
 from porism.memory.theorems import TheoremRow
 from porism.memory.vault import Vault
 from porism.prover.proposition import file_stem
@@ -53,25 +52,21 @@ def open_entries(vault: Vault) -> list[TheoremRow]:
 
 
 def _open_entry(vault: Vault, name: str) -> TheoremRow:
-    rows = {row.name.casefold(): row for row in open_entries(vault)}
-    if name.strip().casefold() not in rows:
-        cure = suggest(name, (row.name for row in rows.values())) if rows else "It has none."
+    same, still_open = theorems.named(vault.theorems(), name), open_entries(vault)
+    if len(same) > 1:
+        raise BadInput(f"{len(same)} rows of {layout.THEOREM_INDEX} are called {shorten(name, 80)!r}. Rename one.")
+    if same and same[0].status == "refuted":
+        raise BadInput(f"{shorten(name, 80)!r} was refuted. See {same[0].reference or layout.THEOREM_INDEX}.")
+    if not same or same[0] not in still_open:
+        cure = suggest(name, (row.name for row in still_open)) if still_open else "It has none."
         raise BadInput(f"The theorem index has no open entry {shorten(name, 80)!r}. {cure}")
-    return rows[name.strip().casefold()]
+    return same[0]
 
 
 def request_theorem(vault: Vault, name: str) -> ProofRequest:
     """Ask for a proof of an open entry, as its note states it. The user sees that text before consenting."""
     row = _open_entry(vault, name)
-    path = Names(vault.root).find(row.note) if row.note else None
-    body = vault.store.card(path).body.strip() if path else ""
-    stated = [found for found in theorems(body) if found.kind != "definition"]
-    named = [found for found in stated if row.name.casefold() in (found.title.casefold(), found.label.casefold())]
-    task = vault.store.word("Prove:", "证明：")
-    if len(named or stated) == 1:
-        return request(vault, row.name, f"{task}\n\n{(named or stated)[0].statement}", row.name)
-    context = vault.store.word("It is stated in this note:", "它出自下面的笔记：")
-    return request(vault, row.name, f"{task}\n\n{row.name}" + f"\n\n{context}\n\n{body}" * bool(body), row.name)
+    return request(vault, row.name, problem_of(vault, row), row.name)
 
 
 def find(vault: Vault, name: str) -> ProofRequest:
@@ -106,8 +101,7 @@ def accept(vault: Vault, name: str) -> tuple[Workspace, Options]:
     workspace = Workspace(data_dir() / "problems" / f"{file_stem(wanted.title, 'problem')[:40]}-{wanted.id}")
     if not (workspace.root / "problem.md").exists():
         write_atomic(workspace.root / "problem.md", wanted.problem + "\n")
-    proves = digest(wanted.problem) if wanted.theorem else ""
-    write_link(workspace, Link(vault=str(vault.root), theorem=wanted.theorem, problem=proves))
+    add_link(workspace, vault, (wanted.theorem, digest(wanted.problem)) if wanted.theorem else None)
     decline(vault, name)
     return workspace, Options()
 

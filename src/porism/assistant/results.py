@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from porism.base.errors import BadInput
+from porism.base.errors import BadInput, PorismError
 from porism.base.files import write_atomic
 from porism.base.text import digest, read_text, shorten
 from porism.llm.journal import Journal
-from porism.memory import layout
+from porism.memory import layout, theorems
 from porism.memory.capture import Receipt
 from porism.memory.changes import Incident, ProverResult
 from porism.memory.vault import Vault
@@ -32,6 +32,10 @@ class Link(BaseModel):
     """An open entry of the theorem index that this workspace was made to prove."""
     problem: str = ""
     """The digest of the problem that states that entry."""
+    others: list[str] = []
+    """Further vaults that were told of the result."""
+    references: list[str] = []
+    """Where the solution was when vaults were told of it. The folder may have been moved since."""
 
 
 def read_link(workspace: Workspace) -> Link | None:
@@ -41,7 +45,17 @@ def read_link(workspace: Workspace) -> Link | None:
         return None
 
 
-def write_link(workspace: Workspace, link: Link) -> None:
+def add_link(workspace: Workspace, vault: Vault, entry: tuple[str, str] | None = None) -> None:
+    """Note that `vault` may hold the result. `entry` is its open entry, and the digest of the problem stating it."""
+    root = str(vault.root)
+    link = read_link(workspace) or Link(vault=root)
+    known = [other for other in (link.vault, *link.others, root) if other == root or layout.has_memory(Path(other))]
+    if entry or link.vault not in known:
+        link.vault = root
+    if entry:
+        link.theorem, link.problem = entry
+    link.others = sorted(set(known) - {link.vault})
+    link.references = sorted({*link.references, _reference(workspace)})
     write_atomic(workspace.vault_link, link.model_dump_json())
 
 
@@ -54,54 +68,82 @@ def _reference(workspace: Workspace) -> str:
     return _plain(str(workspace.solution.resolve()), 500)
 
 
+def _supported(workspace: Workspace, link: Link | None, vault: Vault) -> ProverResult | None:
+    """The row that the library supports today."""
+    graph = Library(workspace).graph()
+    if not (winner := graph.winner()):
+        return None
+    # A disproof may quote the false claim, so it never stands in a row that says "proved".
+    refutes = graph.settles(winner) != "yes"
+    name = workspace.problem() if refutes else winner.text.statement
+    if link and link.theorem and link.problem == graph.problem:
+        entries = theorems.named(vault.theorems(), link.theorem)
+        marked = [row for row in entries if row.reference in link.references]
+        if len(marked or entries) == 1 and (marked or link.vault == str(vault.root)):
+            name = link.theorem
+    return ProverResult(
+        name=_plain(name, 450),
+        status="open" if refutes else "proved",
+        refutes=refutes,
+        evidence=winner.evidence,
+        reference=_reference(workspace),
+    )
+
+
 def sync_result(workspace: Workspace, vault: Vault, *, enter: bool) -> list[Receipt]:
     """Mark what the library no longer supports as revoked. With `enter`, also enter the result that it does."""
-    graph, link, reference = Library(workspace).graph(), read_link(workspace), _reference(workspace)
-    current = None
-    if winner := graph.winner():
-        # Named by its statement, never by the problem's words: the problem may have been refuted.
-        proves_entry = link and link.problem == graph.problem and graph.settles(winner) == "yes"
-        name = _plain(link.theorem if link and proves_entry else winner.text.statement, 450)
-        current = ProverResult(name=name, status="proved", evidence=winner.evidence, reference=reference)
+    link = read_link(workspace)
+    # A copy of a workspace does not speak for the original, but one that was moved does.
+    own = {_reference(workspace), *(old for old in (link.references if link else ()) if not Path(old).parent.is_dir())}
+    current = _supported(workspace, link, vault)
     for proposal in vault.proposals():
-        if proposal.change.get("reference") == reference and ProverResult(**proposal.change) != current:
+        if proposal.change.get("reference") in own and ProverResult(**proposal.change) != current:
             vault.decline(proposal.id)
-    receipts = []
-    for row in vault.theorems():
-        if row.reference != reference or row.evidence in ("", "revoked"):
-            continue
-        if current is None or (row.name.replace("[ ", "["), row.evidence) != (
-            current.name.replace("[ ", "["),
-            current.evidence,
-        ):
-            gone = ProverResult(name=row.name, status="open", evidence="revoked", reference=reference)
+    receipts, rows = [], [row for row in vault.theorems() if row.reference in own]
+    for row in rows:
+        stands = (
+            current
+            and theorems.named([row], current.name)
+            and (row.evidence, row.status == "refuted") == (current.evidence, current.refutes)
+        )
+        if row.evidence not in ("", "revoked") and not stands:
+            gone = ProverResult(name=row.name, status="open", evidence="revoked", reference=row.reference)
             receipts.append(vault.remember(gone))
-    if current and (enter or any(row.reference == reference for row in vault.theorems())):
+    if current and (enter or rows):
         receipts.append(vault.remember(current))
     return [receipt for receipt in receipts if receipt.status != "unchanged"]
 
 
 def sync_linked(workspace: Workspace, vault: Vault | None = None) -> list[Receipt]:
-    """After the library may have changed: update `vault`, or else the one that holds this workspace's result."""
-    if vault is None and (link := read_link(workspace)) and layout.has_memory(Path(link.vault)):
-        with Vault(link.vault) as linked:
-            return sync_result(workspace, linked, enter=False)
-    return sync_result(workspace, vault, enter=False) if vault else []
+    """After the library may have changed: update `vault`, and every other that holds this workspace's result."""
+    link = read_link(workspace)
+    receipts = sync_result(workspace, vault, enter=False) if vault else []
+    for root in (link.vault, *link.others) if link else ():
+        if vault and root == str(vault.root):
+            continue
+        if layout.has_memory(Path(root)):
+            with Vault(root) as linked:
+                receipts += sync_result(workspace, linked, enter=False)
+        elif vault is None:
+            message = f"The vault {root} was not found, so its theorem index may be out of date."
+            receipts.append(Receipt("refused", "", f"{message} If it has moved, run `porism vault audit` in it."))
+    return receipts
 
 
 def recheck_results(vault: Vault) -> None:
     """Catch edits made by hand in the workspaces that the theorem index rests on, where they are on this machine."""
-    for reference in {row.reference for row in vault.theorems() if row.evidence not in ("", "revoked")}:
-        with suppress(BadInput, OSError):
+    references = {str(proposal.change.get("reference", "")) for proposal in vault.proposals()}
+    with suppress(BadInput):  # The audit names an index that cannot be read.
+        references |= {row.reference for row in vault.theorems() if row.evidence not in ("", "revoked")}
+    for reference in references:
+        with suppress(PorismError, OSError):
             if Path(reference).is_absolute():
                 sync_result(Workspace.at(Path(reference).parent), vault, enter=False)
 
 
 def record_run(workspace: Workspace, vault: Vault) -> list[Receipt]:
     """Tell the vault about the workers that it has not heard of, and about the result."""
-    link = read_link(workspace)
-    if link is None or link.vault != str(vault.root):
-        write_link(workspace, Link(vault=str(vault.root)))
+    add_link(workspace, vault)
     receipts, problem = sync_result(workspace, vault, enter=True), workspace.problem()
     with Journal.open(workspace.journal) as journal:
         told = {worker for worker, _ in journal.items(_TOLD)}

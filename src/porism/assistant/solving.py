@@ -36,7 +36,7 @@ async def solve(workspace: Workspace, options: "Options", vault: "Vault | None" 
         result.notes += update_vault(workspace)
         return result
     from porism.assistant.excerpts import with_vault
-    from porism.assistant.results import record_run
+    from porism.assistant.results import read_link, record_run
 
     workspace.problem()
     await asyncio.to_thread(vault.index.update, vectors=False)
@@ -45,6 +45,8 @@ async def solve(workspace: Workspace, options: "Options", vault: "Vault | None" 
         result.notes += [receipt.message for receipt in await asyncio.to_thread(record_run, workspace, vault)]
     except PorismError as error:
         result.notes.append(f"The vault was not updated. {error}")
+    if (link := read_link(workspace)) and link.others:
+        result.notes += [note for note in await asyncio.to_thread(update_vault, workspace) if note not in result.notes]
     return result
 
 

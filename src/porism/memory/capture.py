@@ -59,7 +59,8 @@ def submit(store: Store, change: Change, source: str | None = None) -> Receipt:
     gate = change.governed_by()
     with store.locked():
         mode = ({"always": "ask", "never": "auto"} | policy.read_policy(store))[gate]
-        if not policy.read_config(store).enabled:
+        corrects = isinstance(change, changes.ProverResult) and change.evidence == "revoked"
+        if not (corrects or policy.read_config(store).enabled):
             return Receipt("refused", "", store.word("Not saved: memory is switched off.", "未保存：记忆已关闭。"))
         if mode == "off":
             reason = store.word(f"Not saved: the capture policy has {gate} off.", f"未保存：捕获策略中 {gate} 为 off。")
@@ -119,6 +120,11 @@ def decide(store: Store, name: str, *, accept: bool) -> Receipt:
             _save(store, replace(proposal, state="declined"))
             return Receipt("declined", proposal.where, store.word("Declined; nothing was saved.", "已拒绝，未保存。"))
         change = validate(changes.KINDS[proposal.kind], proposal.change, f"Proposal {name}")
+        if isinstance(change, changes.ProverResult) and proposal.state == "declined":
+            raise Conflict(
+                "This result was declined, or its proof was withdrawn, so it was not entered. "
+                "If it stands, `porism solve --vault` proposes it again."
+            )
         if _seen(store, change) != proposal.seen:
             raise Conflict(
                 f"{proposal.where} was edited after this was proposed, so it was left as it is. "
@@ -225,6 +231,8 @@ def _what(change: Change) -> str:
     match change:
         case changes.Notation():
             what = f"{change.action} {change.symbol} ({change.meaning})"
+        case changes.ProverResult() if change.refutes or change.evidence == "revoked":
+            what = f"{shorten(change.name, 140)} ({'refuted' if change.refutes else 'revoked'})"
         case changes.Theorem():
             what = f"{change.name} ({change.status})"
         case changes.Duplicate():

@@ -184,6 +184,8 @@ class ProverResult(Theorem):
     evidence: Literal["exact", "refereed", "user", "revoked"]
     reference: Line = ""
     """Where the proof is, outside the vault."""
+    refutes: bool = False
+    """The evidence is that the claim in `name` is false."""
 
     def governed_by(self) -> str:
         # A row must never go on saying "proved" for want of consent to correct it.

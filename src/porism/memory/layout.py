@@ -27,7 +27,7 @@ EPISODE_INDEX = f"{EPISODES}/index.md"
 EPISODE_ARCHIVE = f"{EPISODES}/archive"
 ARCHIVE = f"{HOME}/archive"
 CACHE = f"{HOME}/cache"
-# What only Porism reads. None of it is Markdown, which dsh-math-memory would search as notes.
+# What only Porism reads. Only the learner record is Markdown, which dsh-math-memory searches as a note.
 OWN = f"{HOME}/porism"
 
 SKIPPED_FOLDERS = frozenset({".obsidian", ".trash", ".git", "node_modules"})

@@ -4,14 +4,18 @@ import re
 from dataclasses import dataclass
 
 from porism.base.errors import BadInput
-from porism.markup.scan import split_wikilink
+from porism.markup.scan import links, split_wikilink
 from porism.memory import indexes, layout, notes, sections
 from porism.memory.cards import AI_MARKER
 from porism.memory.changes import ProverResult, Theorem
 from porism.memory.names import Names
 from porism.memory.store import Store
 
-STATUSES = {"proved": "已证", "open": "待证", "cited": "引用"}
+STATUSES = {"proved": "已证", "open": "待证", "cited": "引用", "refuted": "不成立"}
+# Some of these begin like "proved".
+_REFUTED = re.compile(
+    r"已?被?证[伪否]|已证明?[为是]?(?:假|错|不成立)|disprove[dn]|false|prove[dn] (?:to be )?(?:false|wrong)"
+)
 SHORTEST_PROOF = 120
 _LABELS = {
     "field": "领域",
@@ -29,7 +33,7 @@ _FACT = re.compile(rf" *· *({'|'.join(_KEYS)}) *[:：] *", re.IGNORECASE)
 class TheoremRow:
     name: str
     status: str
-    """proved, open or cited; or the row's own word."""
+    """proved, open, cited or refuted; or the row's own word."""
     note: str
     field: str
     keywords: list[str]
@@ -37,6 +41,8 @@ class TheoremRow:
     """Set only for results of the prover."""
     reference: str
     line: int
+    anchor: str = ""
+    """The heading of `note` under which it stands."""
 
 
 def rows(text: str) -> list[TheoremRow]:
@@ -46,16 +52,39 @@ def rows(text: str) -> list[TheoremRow]:
         if not rest or head[:2] not in ("- ", "* ") or sections.is_placeholder(line):
             continue
         facts = {_KEYS[label.lower()]: value for label, value in zip(rest[::2], rest[1::2], strict=True)}
-        name, note = head[2:].strip(), sections.first_target(facts.get("note", ""))
+        name, (note, anchor) = head[2:].strip(), _place(facts.get("note", ""))
         if name.startswith("[["):
             note, anchor, label = split_wikilink(name[2:].removesuffix("]]"))
             name = label or anchor or note
         stated = facts.get("status", "").casefold()
+        stated = "refuted" if _REFUTED.match(stated) else stated
         status = next((word for word, chinese in STATUSES.items() if stated.startswith((word, chinese))), stated)
         keywords = [word.strip() for word in re.split("[,，、]", facts.get("keywords", "")) if word.strip()]
         evidence, reference = facts.get("evidence", ""), facts.get("reference", "")
-        found.append(TheoremRow(name, status, note, facts.get("field", ""), keywords, evidence, reference, number))
+        field = facts.get("field", "")
+        found.append(TheoremRow(name, status, note, field, keywords, evidence, reference, number, anchor))
     return found
+
+
+def _place(fact: str) -> tuple[str, str]:
+    return sections.first_target(fact), next((link.anchor for link in links(fact)), "")
+
+
+def named(found: list[TheoremRow], name: str) -> list[TheoremRow]:
+    """The rows of that name. A course may have a "Theorem 1" in every chapter."""
+    return [row for row in found if _plain(row.name).casefold() == _plain(name).casefold()]
+
+
+def _row_of(store: Store, text: str, change: Theorem) -> TheoremRow | None:
+    """The row that a change means: among namesakes, the one with its proof or its note."""
+    same = named(rows(text), change.name)
+    if isinstance(change, ProverResult):
+        own = [row for row in same if row.reference == change.reference]
+        same = own or same
+    elif change.note and len(same) > 1:
+        names = Names(store.root)
+        same = [row for row in same if names.find(row.note) == names.find(change.note)] or same
+    return next(iter(same), None)
 
 
 def lacks_proof(store: Store, path: str) -> bool:
@@ -66,12 +95,8 @@ def lacks_proof(store: Store, path: str) -> bool:
 
 def rests_on_model(store: Store, change: Theorem) -> bool:
     """Whether a model wrote the note that is to hold the proof, or part of it."""
-    known = (
-        row.note
-        for row in rows(store.read(layout.THEOREM_INDEX))
-        if row.name.casefold() == _plain(change.name).casefold()
-    )
-    path = Names(store.root).find(change.note or next(known, ""))
+    known = _row_of(store, store.read(layout.THEOREM_INDEX), change)
+    path = Names(store.root).find(change.note or (known.note if known else ""))
     return path is not None and (
         layout.kind_of(path) != "note" or notes.is_by_model(store, path) or AI_MARKER in store.read(path)
     )
@@ -81,7 +106,7 @@ def enter(store: Store, change: Theorem) -> str:
     name = _plain(change.name)
 
     def rewrite(text: str) -> str:
-        old = next((row for row in rows(text) if row.name.casefold() == name.casefold()), None)
+        old = _row_of(store, text, change)
         row = _row(store, name, change, old or TheoremRow(name, "", "", "", [], "", "", 0))
         if old is None:
             return indexes.with_last_row(indexes.titled(store, layout.THEOREM_INDEX, text), row)
@@ -97,22 +122,29 @@ def _row(store: Store, name: str, change: Theorem, old: TheoremRow) -> str:
     path = Names(store.root).find(note) if note else None
     if change.note and path is None:
         raise BadInput(f"There is no note {change.note!r} in the vault. Name one that exists, or none.")
-    status, evidence, reference = change.status, "", ""
+    status, evidence, reference = str(change.status), "", ""
     if isinstance(change, ProverResult):
         evidence, reference = change.evidence, change.reference or old.reference
-        if status == "proved" and evidence in ("revoked", "user"):
-            status = "open" if evidence == "revoked" else "cited"
+        if evidence == "revoked":
+            status = "open"
+        elif change.refutes:
+            status = "refuted"
+        elif status == "proved" and evidence == "user":
+            status = "cited"
     elif old.evidence:
         raise BadInput(f"The row for {name!r} holds the prover's evidence, so only the prover or the user changes it.")
     elif status == "proved" and (path is None or lacks_proof(store, path)):
         raise BadInput(
             "A theorem is entered as proved only with a note that holds its finished proof. Use open or cited."
         )
+    target = path[:-3] if path else note
+    if old.anchor and (not change.note or path == Names(store.root).find(old.note)):
+        target += f"#{old.anchor}"
     facts = {
         "field": _plain(change.field or old.field),
         "keywords": _plain(", ".join(change.keywords or old.keywords)),
         "status": store.word(status, STATUSES[status]),
-        "note": sections.link(path[:-3] if path else note) if note else "",
+        "note": sections.link(target) if note else "",
         "evidence": evidence,
         "reference": _plain(reference),
     }

@@ -31,12 +31,14 @@ def prove(
 ) -> None:
     """Prove a vault's open theorem, or a request from chat."""
     from porism.assistant import proof_requests
+    from porism.assistant.results import recheck_results
     from porism.cli.summaries import report
     from porism.llm.budget import Limits
     from porism.memory.vault import Vault
 
     limits = Limits.parse(max_cost, max_requests, max_time)
     with Vault(vault) as opened:
+        recheck_results(opened)
         waiting = {request.id: request for request in proof_requests.pending(opened)}
         if name is None:
             entries = [row.name for row in proof_requests.open_entries(opened)]

@@ -40,6 +40,14 @@ def _open(vault: Path | None) -> "Vault":
     return Vault(vault)
 
 
+def _open_rechecked(vault: Path | None) -> "Vault":
+    """With the theorem index brought into line with the prover's workspaces."""
+    from porism.assistant.results import recheck_results
+
+    recheck_results(opened := _open(vault))
+    return opened
+
+
 def _report(as_json: bool, value: object, text: str) -> None:
     if as_json:
         print_json(value)
@@ -150,7 +158,7 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Tidy the memory and report what is new. Needs no model."""
-    opened = _open(vault)
+    opened = _open_rechecked(vault)
     opened.capture_sessions()
     report = opened.audit()
     shown = [finding for finding in report.findings if finding.new or everything]
@@ -211,7 +219,7 @@ def proposals(vault: VaultOption = None, as_json: Json = False) -> None:
 
 def accept(proposal: ProposalId, vault: VaultOption = None, as_json: Json = False) -> None:
     """Make a proposed change."""
-    _receipt(as_json, _open(vault).accept(proposal))
+    _receipt(as_json, _open_rechecked(vault).accept(proposal))
 
 
 def decline(proposal: ProposalId, vault: VaultOption = None, as_json: Json = False) -> None:
