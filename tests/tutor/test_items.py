@@ -157,11 +157,22 @@ def test_where_a_statement_is_cut(statement, shown):
         "Let $G$ be a group. Then",
         "_Not Applicable_",
         "在此输入定理内容",
+        "这里是定理的内容",
+        "定义的具体内容写在这里",
+        "以后再补",
+        "见教材第 30 页",
+        "Statement of the theorem",
     ],
 )
 def test_placeholders_yield_nothing(body):
     assert read(f"> [!theorem] Theorem 1\n> {body}\n\nSome later prose.\n") == []
     assert read(f"```ad-definition\n{body}\n```\n", "Group.md") == []
+
+
+def test_a_condition_that_the_statement_repeats_is_not_asked_for():
+    short = "**Theorem.** If a sequence is monotone and bounded, then it converges."
+    longer = f"{short} In fact, if the sequence is monotone and bounded above, it tends to its supremum."
+    assert "applies" in one(short)["prompts"] and "applies" not in one(longer)["prompts"]
 
 
 @pytest.mark.parametrize("proof", ["Omitted.", "TODO", "", "略。", "See links above.", "Left as an exercise."])

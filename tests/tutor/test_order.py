@@ -2,6 +2,7 @@ import pytest
 
 from porism.base.errors import BadInput
 from porism.tutor.course import Course
+from porism.tutor.items.index import StudyIndex
 from tests.support.studying import study_of
 
 
@@ -74,3 +75,18 @@ def test_choosing_a_course(tmp_path):
     ]:
         with pytest.raises(BadInput, match=message):
             study.due(course)
+
+
+@pytest.mark.parametrize("edit", ["Plainly every widget is round.", "Every gadget is round."])
+def test_an_edit_gives_the_order_that_a_first_reading_gives(tmp_path, edit):
+    def outline(root, claim):
+        root.mkdir(exist_ok=True)
+        (root / "A.md").write_text(f"{claim}\n")
+        for name in ("widget", "gadget"):
+            (root / f"{name}.md").write_text(f"**Definition.** A **{name}** is a set with a point.\n")
+        return StudyIndex(root).outline().statements
+
+    before = outline(tmp_path / "edited", "**Theorem.** Every widget is round.")
+    after = outline(tmp_path / "edited", f"Intro.\n\n**Theorem.** {edit}")
+    assert before != after == outline(tmp_path / "fresh", f"Intro.\n\n**Theorem.** {edit}")
+    assert after[0].path.removesuffix(".md") in edit

@@ -3,6 +3,7 @@ from asyncio import run
 import pytest
 
 from porism.base.errors import BadInput
+from porism.tutor import record_file
 from porism.tutor.course import Course
 from porism.tutor.lessons.teacher import Teacher
 from porism.tutor.record import markdown
@@ -19,6 +20,26 @@ def study_for(study, days, failing=()):
         for found in study.due(ALGEBRA).items:
             study.grade(found.id, "again" if found.id.partition("-")[0] in failed else "good")
         study.clock.wait(days=1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_record_is_a_file_that_takes_corrections(study, encoding):
+    file = study.root / record_file.PATH
+    assert study.save_record() is None
+    study.grade(study.due().items[0].id, "again")
+    name = study.record()[0].name
+    study.correct(name, misconception="Always commutes")
+    text = file.read_text(encoding="utf-8")
+    assert f"### {name}" in text and "stating it: again" in text
+    edited = text.replace("My rating:", "My rating: Solid\n- Stall point：逆元\nAsk on Monday").replace(
+        "[ ] M", "[x] M"
+    )
+    for _ in range(2):  # An editor that is still open saves the same again.
+        file.write_text(edited + " " * _, encoding=encoding, newline="\r\n")
+        concept = study.concept(name)
+        assert (concept.level, concept.misconceptions, [s.text for s in concept.stalls]) == ("solid", [], ["逆元"])
+        assert file.read_text(encoding="utf-8").count("you rated it solid") == 1
+    assert all("Ask on Monday" in copy.read_text("utf-8") for copy in (study.root / record_file.EDITED).iterdir())
 
 
 def test_six_weeks_of_study(study, model):

@@ -93,7 +93,7 @@ def test_macros_are_expanded_and_follow_the_preamble(study):
     assert r"$\#{H}$ divides" in study.answer(lagrange).answer
 
 
-def test_only_the_log_is_written_and_it_only_grows(study):
+def test_only_the_log_and_record_are_written_and_the_log_only_grows(study):
     before = files(study.root)
     study.due(), study.record(), study.next()
     assert files(study.root) == before
@@ -101,7 +101,8 @@ def test_only_the_log_is_written_and_it_only_grows(study):
     first = log_file(study).read_bytes()
     study.undo()
     assert log_file(study).read_bytes().startswith(first)
-    assert files(study.root).keys() - before.keys() == {log_file(study).relative_to(study.root)}
+    log = log_file(study).relative_to(study.root)
+    assert files(study.root).keys() - before.keys() == {log, log.with_name("record.md")}
     assert files(study.root).items() >= before.items()
 
 

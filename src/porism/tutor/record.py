@@ -9,6 +9,12 @@ from porism.tutor.learner import Learner
 from porism.tutor.log import Event
 from porism.tutor.reviews import iso
 
+LONGEST_REMARK = 2_000
+_HOW_TO_EDIT = """This file is written from the study log. To correct it, edit it under a concept and save it:
+
+1. After "My rating", write weak, learning or solid, or auto to withdraw your rating.
+2. Put an x in the box of a misconception or stall point that you are past.
+3. Add a line such as `- Misconception: …` or `- Stall point: …`."""
 # The stability, in days, that counts as half mastered.
 _HALF = 5.0
 _SOLID = 0.75
@@ -151,11 +157,12 @@ def _describe(event: Event) -> str:
     return f"{_FACETS[fields['facet']]}: {fields['grade']}"
 
 
-def markdown(found: list[Concept]) -> str:
+def markdown(found: list[Concept], *, editable: bool = False) -> str:
     lines = ["# Learner record", ""]
     if not found:
         return "\n".join([*lines, "Nothing has been studied yet. `porism study` starts."])
-    lines.append("Derived from the study log. To correct it, use `porism study correct ID`.")
+    lines.append(_HOW_TO_EDIT if editable else "Derived from the study log. To correct it: `porism study correct ID`.")
+    bullet = "- [ ]" if editable else "-"
     for level in ("weak", "learning", "solid", "known", "suspended", "new"):
         group = sorted((concept for concept in found if concept.level == level), key=lambda concept: concept.mastery)
         lines += ["", f"## {level.title()} ({len(group)})"] if group else []
@@ -163,8 +170,9 @@ def markdown(found: list[Concept]) -> str:
             lines += ["", f"### {concept.name}", ""]
             lines.append(f"[[{concept.path[:-3]}]] · `{concept.id}` · mastery {concept.mastery:.0%}: {concept.reason}.")
             lines += [""] if concept.evidence or concept.misconceptions or concept.stalls else []
-            lines += [f"- Misconception `{remark.id}`: {remark.text}" for remark in concept.misconceptions]
-            lines += [f"- Stall point `{remark.id}`: {remark.text}" for remark in concept.stalls]
+            lines += ["- My rating:"] if editable else []
+            lines += [f"{bullet} Misconception `{remark.id}`: {remark.text}" for remark in concept.misconceptions]
+            lines += [f"{bullet} Stall point `{remark.id}`: {remark.text}" for remark in concept.stalls]
             lines += [f"- {evidence.at[:10]} {evidence.text}" for evidence in concept.evidence]
     return "\n".join(lines)
 

@@ -7,16 +7,15 @@ from pathlib import Path
 
 from porism.base.errors import BadInput
 from porism.memory import layout
-from porism.tutor import advice, log, record, reviews
+from porism.tutor import advice, log, record, record_file, reviews
 from porism.tutor.advice import Advice
 from porism.tutor.course import Course
 from porism.tutor.items.index import Progress, StudyIndex
 from porism.tutor.learner import Learner
-from porism.tutor.record import Concept
+from porism.tutor.record import LONGEST_REMARK, Concept
 from porism.tutor.reviews import Answer, Day, Due, Item
 from porism.tutor.schedule import load_pace
 
-LONGEST_REMARK = 2_000
 WHOLE_VAULT = Course()
 
 
@@ -52,6 +51,12 @@ class Study:
 
     def learner(self) -> Learner:
         """For this package's own use."""
+        learner = self._join()
+        if record_file.take_corrections(learner):
+            record_file.write(learner := self._join())
+        return learner
+
+    def _join(self) -> Learner:
         now = self.clock()
         return Learner(self._index, now if now.tzinfo else now.astimezone(), load_pace())
 
@@ -80,6 +85,7 @@ class Study:
         place, facet = learner.find_item(item)
         due = learner.track(place, facet).after(grade, learner.now.astimezone(UTC)).due
         learner.write(place, "review", {"facet": facet, "grade": grade})
+        record_file.write(learner)
         return Graded(learner.item_id(place, facet), grade, reviews.iso(due))
 
     def undo(self) -> str:
@@ -90,6 +96,7 @@ class Study:
             raise BadInput("No review has been graded, so there is nothing to undo.")
         event, key = max(graded, key=lambda pair: pair[0][:3])
         log.append(self.root, [log.entry("undo", learner.now, target=event.id)])
+        self.save_record()
         return learner.item_id(*key)
 
     def set_status(self, name: str, status: str) -> list[str]:
@@ -101,6 +108,7 @@ class Study:
         facets = [learner.find_item(name)[1]] if facet and learner.place_of(key) is not None else None
         facets = facets or learner.statements[place].facets
         learner.write(place, "status", *({"facet": facet, "status": status} for facet in facets))
+        record_file.write(learner)
         return [learner.item_id(place, facet) for facet in facets]
 
     def forecast(self, course: Course = WHOLE_VAULT, *, days: int = 14) -> list[Day]:
@@ -116,6 +124,10 @@ class Study:
         learner = self.learner()
         places = [place for place in course.places(learner) if unstudied or place in learner.events]
         return list(record.concepts(learner, places).values())
+
+    def save_record(self) -> str | None:
+        """Bring the record's Markdown file up to date. Returns its path in the vault, or None if there is none."""
+        return record_file.PATH if record_file.write(self.learner()) else None
 
     def concept(self, name: str) -> Concept:
         learner = self.learner()
@@ -151,6 +163,7 @@ class Study:
                 learner.write(place, kind, {"text": text})
         if level:
             learner.write(place, "level", {"level": level})
+        self.save_record()
         return self.concept(concept.id)
 
     def briefing(self, query: str = "", *, limit: int = 1_500) -> str:

@@ -7,7 +7,7 @@ import typer
 
 from porism.cli.commands.study import Folders, Name, Notes, Prerequisites, Tags, course, open_study, study_group
 from porism.cli.inputs import Json, TextFile, VaultOption, text_argument
-from porism.cli.output import print_json, show
+from porism.cli.output import print_json, say, show
 
 
 def register(app: typer.Typer) -> None:
@@ -53,10 +53,13 @@ def record(
 
     study, chosen = open_study(vault), course(tag, folder, note, prerequisites)
     found = [study.concept(name)] if name else study.record(chosen, unstudied=unstudied)
+    file = study.save_record()
     if as_json:
-        print_json({"concepts": [asdict(concept) for concept in found]})
+        print_json({"concepts": [asdict(concept) for concept in found], "file": file})
     else:
         show(markdown(found))
+        if file:
+            say(f"\nYou can also read and correct it in {study.root / file}")
 
 
 def correct(

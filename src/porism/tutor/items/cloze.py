@@ -7,6 +7,7 @@ from porism.markup.scan import math_spans
 from porism.tutor.items.prose import FORMULA, outline, tokens
 
 GAP = "[…]"
+AGAIN = re.compile(r"(?i)\bif\b|若|如果")
 
 _SETTING = re.compile(
     r"\s*(?:Let|Suppose|Assume|Consider|Fix|Denote|Define|Set|Write|Put|In Situation|With|Notation"

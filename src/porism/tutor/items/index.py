@@ -19,14 +19,14 @@ from porism.memory.recall import watch
 from porism.memory.recall.database import Damaged, Database, get_meta, set_meta
 
 if TYPE_CHECKING:
-    from porism.tutor.items.reading import Note, Texts
+    from porism.tutor.items.reading import Note, Summary, Texts
 
 Progress = Callable[[int, int], None]
 """Called with the number of notes read, and the number to read."""
 
 LARGEST_NOTE = 5 * MEGABYTE
 # Raise it whenever notes would be read differently.
-_VERSION = 4
+_VERSION = 6
 _SCHEMA = """
 CREATE TABLE notes(path BLOB PRIMARY KEY, stamp TEXT, note TEXT);
 CREATE TABLE texts(path BLOB PRIMARY KEY, texts TEXT);
@@ -129,6 +129,7 @@ class StudyIndex:
                 db.execute(f"DELETE FROM {table} WHERE path = ?", (os.fsencode(path),))
             set_meta(db, "outline", "")
         stale, all_settled = [path for path, stamp in stamps.items() if known.get(path) != stamp], True
+        edited: dict[str, tuple[Note, Note]] = {}
         for done, path in enumerate(stale, 1):
             settled = abs(time.time_ns() - int(stamps[path].partition(":")[0])) > _SETTLING_NS
             try:
@@ -137,8 +138,12 @@ class StudyIndex:
                 note, texts = read_note(path, "", str(error))
                 settled &= not str(error).startswith("Permission")
             name, stored = os.fsencode(path), json.dumps(note)
-            if db.execute("SELECT note FROM notes WHERE path = ?", (name,)).fetchone() != (stored,):
-                set_meta(db, "outline", "")
+            before = db.execute("SELECT note FROM notes WHERE path = ?", (name,)).fetchone()
+            if before != (stored,):
+                if before and len(stale) < _COMMIT_EVERY:
+                    edited[path] = (_load(before[0]), _load(stored))
+                else:
+                    set_meta(db, "outline", "")
             db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", (name, stamps[path] * settled, stored))
             db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?)", (name, json.dumps(texts)))
             all_settled &= settled
@@ -146,6 +151,8 @@ class StudyIndex:
                 db.commit()  # An interrupted first run goes on from here.
             if self._progress:
                 self._progress(done, len(stale))
+        if edited and (outline := get_meta(db, "outline")):
+            set_meta(db, "outline", _patched(outline, edited, _load(get_meta(db, "terms"))))
         return all_settled
 
 
@@ -162,10 +169,31 @@ def _load(stored: str) -> Any:
         raise Damaged from error
 
 
+def _patched(outline: str, edited: "dict[str, tuple[Note, Note]]", defined: list[list[str]]) -> str:
+    """The stored outline after edits that leave its order alone, as most do. Empty after any others."""
+    from porism.tutor.items.ordering import Terms, bearing
+
+    terms = Terms(defined)
+    if any(bearing(old, terms) != bearing(new, terms) for old, new in edited.values()):
+        return ""
+    rows, *rest = _load(outline)
+    now = {
+        (path, was["line"]): summary
+        for path, (old, new) in edited.items()
+        for was, summary in zip(old["statements"], new["statements"], strict=True)
+    }
+    rows = [_statement(row[0], now[row[0], row[1]], row[-1]) if row[0] in edited else row for row in rows]
+    return json.dumps([rows, *rest])
+
+
+def _statement(path: str, s: "Summary", needs: list[int]) -> Statement:
+    return Statement(path, s["line"], s["kind"], s["name"], s["content"], s["sketch"], s["facets"], needs)
+
+
 def _build(db: sqlite3.Connection) -> list[object]:
     # Recall's resolver brings NumPy with it, which an unchanged vault never needs.
     from porism.memory.recall.links import Resolver
-    from porism.tutor.items.ordering import arrange
+    from porism.tutor.items.ordering import arrange, defined_by
 
     notes: dict[str, Note] = {
         os.fsdecode(p): _load(n) for p, n in db.execute("SELECT path, note FROM notes ORDER BY 1")
@@ -179,10 +207,9 @@ def _build(db: sqlite3.Connection) -> list[object]:
             resolved[key] = resolver.resolve(target, source) or aliases.get(target.casefold())
         return resolved[key]
 
-    rows = [
-        Statement(path, s["line"], s["kind"], s["name"], s["content"], s["sketch"], s["facets"], needs)
-        for path, s, needs in arrange(notes, resolve)
-    ]
+    rows = [_statement(*arranged) for arranged in arrange(notes, resolve)]
+    defined = [term for note in notes.values() for summary in note["statements"] for term in defined_by(summary)]
+    set_meta(db, "terms", json.dumps(defined))
     contents = {
         path: [other for pointer in note["pointers"] if (other := resolve(pointer[1], path))]
         for path, note in notes.items()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from porism.memory import layout
 from porism.tutor.items import prose
@@ -80,30 +80,52 @@ def _anchored(summaries: list[Summary], anchor: str) -> int:
     return next(named, 0) if wanted else 0
 
 
+class Terms:
+    """Terms that statements define, each as its words."""
+
+    def __init__(self, terms: Iterable[Iterable[str]]) -> None:
+        self._terms = set(map(tuple, terms))
+        self._lengths: dict[str, list[int]] = {}
+        for words in sorted(self._terms, key=len, reverse=True):
+            if len(words) not in self._lengths.setdefault(words[0], []):
+                self._lengths[words[0]].append(len(words))
+
+    def used(self, summary: Summary) -> Iterator[tuple[str, ...]]:
+        """The terms in a statement. Where two overlap, the earlier, and then the longer."""
+        words, covered = tuple(summary["words"].split()), 0
+        for at in [at for at, word in enumerate(words) if word in self._lengths]:
+            for length in self._lengths[words[at]] if at >= covered else ():
+                if (term := words[at : at + length]) in self._terms:
+                    covered = at + length
+                    yield term
+                    break
+
+
+def defined_by(summary: Summary) -> list[tuple[str, ...]]:
+    terms = (tuple(prose.tokens(prose.outline(term))) for term in summary["terms"])
+    return [words for words in terms if 0 < len(words) <= _LONGEST_TERM and len("".join(words).encode()) > 2]
+
+
+def bearing(note: Note, terms: Terms) -> object:
+    """All of a note that the order depends on. An edit that leaves this alone moves no statement."""
+    statements = [(s["kind"], s["name"], s["heading"], s["terms"], set(terms.used(s))) for s in note["statements"]]
+    return {**note, "statements": statements}
+
+
 def _mentioned(statements: list[tuple[str, Summary]]) -> Iterator[tuple[int, int, int]]:
     """A statement needs the definitions of the terms it uses, linked or not. A term defined twice is passed over."""
     defined: dict[tuple[str, ...], set[int]] = {}
     for number, (_, summary) in enumerate(statements):
-        for term in summary["terms"]:
-            words = tuple(prose.tokens(prose.outline(term)))
-            if 0 < len(words) <= _LONGEST_TERM and len("".join(words).encode()) > 2:
-                defined.setdefault(words, set()).add(number)
+        for words in defined_by(summary):
+            defined.setdefault(words, set()).add(number)
     for words, owners in defined.items():
         titled = {n for n in owners if tuple(prose.tokens(layout.stem_of(statements[n][0]))) == words}
         defined[words] = titled or owners
-    lengths: dict[str, list[int]] = {}
-    for words in sorted(defined, key=len, reverse=True):
-        if len(words) not in lengths.setdefault(words[0], []):
-            lengths[words[0]].append(len(words))
+    terms = Terms(defined)
     for number, (_, summary) in enumerate(statements):
-        words, covered = tuple(summary["words"].split()), 0
-        for at in [at for at, word in enumerate(words) if word in lengths]:
-            for length in lengths[words[at]] if at >= covered else ():
-                if owners := defined.get(words[at : at + length], set()):
-                    covered = at + length
-                    if len(owners) == 1:
-                        yield number, min(owners), Strength.MENTION
-                    break
+        for words in terms.used(summary):
+            if len(defined[words]) == 1:
+                yield number, min(defined[words]), Strength.MENTION
 
 
 def _settle_pairs(needs: _Needs, statements: list[tuple[str, Summary]]) -> None:

@@ -22,9 +22,12 @@ _PLACEHOLDER = re.compile(
     r"|to be (?:added|written|filled|done|completed|continued|determined)|not (?:yet )?(?:written|done|applicable)"
     r"|(?:insert|write|enter|type|put|add|fill in|your)\b.{0,40}\b(?:here|later)|fill (?:this )?in|n/a)\b.*"
     r"|.{0,40}\bgoes here|(?:the )?(?:statement|definition|theorem|proof|content|text|title|name|body)s?(?: here)?"
-    r"|none|x+"
+    r"|(?:the )?(?:statement|content|text)s? of (?:the|this) \w+"
+    r"|(?:theorem|lemma|definition) (?:statement|content|text)|none|x+"
     r"|(?:待补|待填|待写|待完善|待整理|待证明|待添加|待续|未完|暂无|尚无|占位|在此|此处(?:填|写|输入)|这里(?:填|写|输入)|请输入).*"
-    r"|(?:定理|定义|命题|引理|证明)?内容|略|无",
+    r"|(?:(?:这里|这儿|此处|这|以下|下面)(?:是|为|放)?|填写|输入|写下)?(?:你的)?(?:定理|定义|命题|引理|推论|性质|证明)?\s*\d*\s*的?"
+    r"(?:具体)?(?:内容|陈述|叙述|表述|正文|描述)(?:待补充?|略|(?:写|放)?在(?:这里|此处?))?"
+    r"|(?:以后|之后|稍后|回头|有空)再?(?:补|写|填|整理).{0,4}|还没有?(?:写|整理).{0,2}|(?:参|详)?见(?:教材|课本|讲义|书).{0,20}|同上|略|无",
     re.S,
 )
 _NO_PROOF = re.compile(

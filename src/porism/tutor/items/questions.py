@@ -143,7 +143,7 @@ def _theorem_prompts(wording: _Wording, statement: str, name: str, topic: str) -
         prompts = {"state": wording.say("state", name)}
     else:
         prompts = _completion(wording, statement, topic)
-    if (cut := cloze.condition(statement)) and _hides(cut):
+    if (cut := cloze.condition(statement)) and _hides(cut) and not _is_repeated(cut):
         prompts["applies"] = f"{wording.say('condition')}\n\n{cut.shown}"
     elif name and cloze.has_hypotheses(statement):
         prompts["applies"] = wording.say("when", name)
@@ -163,6 +163,12 @@ def _completion(wording: _Wording, statement: str, topic: str) -> dict[str, str]
 def _is_subject(topic: str, shown: str) -> bool:
     """Whether a title adds only words like "properties". Any other may say what the conclusion says in symbols."""
     return ideas(topic) - ideas(shown) <= ideas(_GENERIC)
+
+
+def _is_repeated(cut: cloze.Cut) -> bool:
+    """Whether what follows a missing condition spells it out, as an "In fact, if …" may."""
+    hidden, after = ideas(cut.hidden), cut.shown.partition(cloze.GAP)[2]
+    return len(hidden) > 1 and hidden <= ideas(after) and bool(cloze.AGAIN.search(after))
 
 
 def _hides(cut: cloze.Cut) -> bool:

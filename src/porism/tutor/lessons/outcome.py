@@ -5,7 +5,7 @@ import logging
 from porism.base.errors import BadInput
 from porism.base.text import digest, shorten
 from porism.memory.vault import Vault
-from porism.tutor import log
+from porism.tutor import log, record_file
 from porism.tutor.lessons.lesson import RUNGS, Lesson
 from porism.tutor.reviews import iso
 from porism.tutor.study import Study
@@ -29,7 +29,7 @@ def record(study: Study, lesson: Lesson) -> None:
     log.append(study.root, [row for row in rows if row["id"] not in known])
     if not lesson.grade:
         return
-    learner = study.learner()
+    record_file.write(learner := study.learner())
     place = learner.place_of(lesson.concept)
     card = learner.track(place, lesson.facet).card if place is not None else None
     lesson.due = iso(card.due) if card else None
