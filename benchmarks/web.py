@@ -24,7 +24,7 @@ from tests.support.command import COMMAND
 from tests.support.memory import RECORDS, card, write
 from tests.support.prover import make_workspace, solve_with
 
-WORKER_COUNT, CARDS, GRADED, REPEATS = 1000, 200, 20, 15
+WORKER_COUNT, CARDS, GRADED, REPEATS = 1000, 200, 5, 15
 QUERIES = ("flat morphism", "noetherian local ring", "exact sequence of sheaves", r"$A \otimes_R B$", "finite type")
 
 

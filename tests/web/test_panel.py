@@ -1,4 +1,4 @@
-"""The routes that dsh-math-memory's clients call, and chat without a browser."""
+"""Memory, chat and study without a browser."""
 
 import threading
 
@@ -38,3 +38,13 @@ def test_a_reply_is_finished_with_no_page_listening_and_a_failed_one_can_go_on(a
         wait_for(lambda: app.site.turns.of(conversation).done)
     assert len(server.requests) == 2
     assert "/open?path=Algebra%2FCoset.md" in app.get("/chat/sources", c=conversation, n=0).text
+
+
+def test_study_follows_the_notes_as_they_change(app, vault):
+    assert "Zorn" not in app.get("/study/map").text
+    (vault / "Zorn.md").write_text(
+        "> [!theorem] Zorn\n> If every chain has a bound, then there is a maximal element.\n"
+    )
+    assert "Zorn" in app.get("/study/map").text
+    (vault / "Zorn.md").unlink()
+    assert "Zorn" not in app.get("/study/map").text

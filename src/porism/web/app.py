@@ -17,7 +17,7 @@ from porism.llm.messages import well_formed
 from porism.web import routes
 from porism.web.guard import Guard
 from porism.web.pages import Pages, templates
-from porism.web.site import NoVault, Site
+from porism.web.site import NoVault, Site, own_fault
 
 _STATUS = ((Conflict, 409), (Busy, 409), (BadInput, 400), (ProviderFailure, 502))
 
@@ -61,4 +61,4 @@ def _describe(error: Exception) -> tuple[int, str]:
         case RequestValidationError():
             first = error.errors()[0]
             return 400, f"The field {str(first['loc'][-1])!r} cannot be used: {first['msg']}."
-    return 500, f"Porism met a fault of its own ({type(error).__name__}: {error}). The server's output has the details."
+    return 500, own_fault(error)

@@ -52,6 +52,12 @@ class Follower:
             self._last_call = last
             return list(zip(self._times, self._totals, strict=True))
 
+    def catch_up(self) -> None:
+        self.graph()
+        with self.journal() as journal:
+            if journal:
+                self.spend(journal)
+
     def stamp(self) -> object:
         """Differs whenever the page would."""
         workspace = self.workspace

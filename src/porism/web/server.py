@@ -77,14 +77,21 @@ class Server:
 
     def run(self, listener: socket.socket, *, exit_with_stdin: bool = False) -> None:
         if exit_with_stdin:
-            threading.Thread(target=self._stop_with_stdin, daemon=True).start()
+            threading.Thread(target=self._stop_at_end, args=(_take_stdin(),), daemon=True).start()
         # Without this, a reply in two writes waits for the client's delayed acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._uvicorn.run(sockets=[listener])
 
-    def _stop_with_stdin(self) -> None:
-        # Not sys.stdin: a thread that holds its lock makes the interpreter abort on the way out.
+    def _stop_at_end(self, descriptor: int) -> None:
         with suppress(OSError):
-            while os.read(0, 4096):
+            while os.read(descriptor, 4096):
                 pass
         self.stop()
+
+
+def _take_stdin() -> int:
+    """A descriptor of our own. On Windows, a waiting read on stdin itself can block imports and child processes."""
+    descriptor, nothing = os.dup(0), os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
+    return descriptor

@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,13 +14,16 @@ from fastapi import Depends, Request
 from porism.assistant.background import Background
 from porism.base.errors import BadInput, PorismError
 from porism.llm.models import Models
+from porism.markup.html import to_html
 from porism.memory.vault import Vault
+from porism.prover.result import SolveResult
 from porism.prover.session import Options
 from porism.prover.workspace import Workspace
 from porism.tutor.study import Study
 from porism.web.problems import Problems
 from porism.web.records import Record
 from porism.web.server import Plan
+from porism.web.studying import KeptIndex, KeptStudy, StudyView
 from porism.web.turns import Turns
 
 
@@ -28,10 +32,15 @@ class NoVault(BadInput):
         super().__init__("This server has no vault. Start it with `porism serve --vault FOLDER`.")
 
 
+def own_fault(error: Exception) -> str:
+    return f"Porism met a fault of its own ({type(error).__name__}: {error})."
+
+
 class Site:
     def __init__(self, plan: Plan, record: Record, *, stop: Callable[[], None], stopping: Callable[[], bool]) -> None:
         self.plan, self.record, self.stop, self.stopping = plan, record, stop, stopping
         self.vault_if_any = Vault(plan.vault) if plan.vault else None
+        self._outline = KeptIndex(self.vault_if_any) if self.vault_if_any else None
         self.problems, self.runs, self.turns = Problems(plan.workspace), Background(), Turns()
         self.started: dict[Path, float] = {}
         """When each workspace was last started from here."""
@@ -44,12 +53,26 @@ class Site:
 
     @property
     def study(self) -> Study:
-        return Study(self.vault.root)
+        if self._outline is None:
+            raise NoVault
+        return KeptStudy(self._outline)
+
+    def study_view(self) -> Study:
+        if self._outline is None:
+            raise NoVault
+        return StudyView(self._outline)
 
     async def start(self, workspace: Workspace, options: Options) -> None:
         self.problems.remember(workspace)
         self.started[workspace.root] = time.time()
         await self.runs.start(workspace, options, self.vault_if_any)
+
+    def last_result(self, workspace: Workspace) -> SolveResult | None:
+        """How the latest run started here ended. After a fault of ours the page must still open, to resume from."""
+        try:
+            return self.runs.last(workspace)
+        except Exception as error:
+            return SolveResult.of_error(workspace.root, PorismError(own_fault(error)))
 
     def model_trouble(self) -> str:
         """What the user must set before a model can be called, if anything."""
@@ -64,14 +87,16 @@ class Site:
         threading.Thread(target=self._warm, name="porism-warm", daemon=True).start()
 
     def _warm(self) -> None:
-        """Read the notes now, so that the first search and the first review need not."""
-        if self.vault_if_any is None:
-            return
+        """Read now what would slow the first page of each kind."""
         try:
-            self.vault.index.prepare()
-            self.study.prepare()
-            if not self.stopping():
-                self.vault.index.embed_in_background(download=False)
+            to_html("$x$")
+            if self.plan.workspace:
+                self.problems.follower(Workspace(self.plan.workspace)).catch_up()
+            if self.vault_if_any:
+                index = self.vault.index
+                for step in (index.prepare, self.study.prepare, partial(index.embed_in_background, download=False)):
+                    if not self.stopping():
+                        step()
         except (PorismError, OSError) as error:
             logging.getLogger(__name__).warning("%s", error)
 

@@ -135,7 +135,7 @@ def _run(pages: Pages, follower: Follower, page: int, library: int) -> HTMLRespo
 
 def _last_result(pages: Pages, workspace: Workspace, record: dict[str, Any] | None) -> SolveResult | None:
     """How the run that was started here ended, unless one in a terminal has come since."""
-    last, mark = pages.site.runs.last(workspace), record["mark"] if record else None
+    last, mark = pages.site.last_result(workspace), record["mark"] if record else None
     if last is None or mark is None or mark.data.get("message") == last.message:
         return last
     return last if mark.time < pages.site.started.get(workspace.root, 0) else None
@@ -195,7 +195,7 @@ def events(pages: ThePages, dir: str) -> Response:
         quiet = 0
         while not site.stopping():
             try:
-                stamp = await asyncio.to_thread(follower.stamp), site.runs.last(follower.workspace) is None
+                stamp = await asyncio.to_thread(follower.stamp), site.last_result(follower.workspace) is None
             except (PorismError, OSError) as error:
                 stamp = str(error), False
             quiet += 1

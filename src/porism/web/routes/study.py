@@ -80,7 +80,7 @@ def _wait(pages: Pages, moment: str) -> str:
 
 @router.get("")
 def today(pages: ThePages, chosen: TheCourse, course: str = "") -> HTMLResponse:
-    study = pages.site.study
+    study = pages.site.study_view()
     due = study.due(chosen, limit=1)
     answer = study.answer(due.items[0].id) if due.items else None
     return pages.page(

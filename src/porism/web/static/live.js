@@ -86,6 +86,7 @@ function listen() {
   source?.close();
   source = href ? new EventSource(href) : null;
   source?.addEventListener("changed", refresh);
+  source?.addEventListener("error", refresh); // Says so if the server has gone.
   source?.addEventListener("part", ({ data }) => {
     const { id, html } = JSON.parse(data);
     keepingToTheEnd(() => document.getElementById(id) && (document.getElementById(id).innerHTML = html));

@@ -1,0 +1,51 @@
+"""`Study` for a process that stays up. A command reads the whole vault for each call; a page cannot wait for that."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from porism.base.errors import Conflict
+from porism.memory.vault import Vault
+from porism.tutor.items.index import Outline, Statement, StudyIndex
+from porism.tutor.items.reading import Texts
+from porism.tutor.learner import Learner
+from porism.tutor.study import Study
+
+
+class KeptIndex(StudyIndex):
+    """Keeps the outline until the search index, which watches the vault, sees a note change."""
+
+    def __init__(self, vault: Vault) -> None:
+        super().__init__(vault.root)
+        self._vault = vault
+        self._kept: tuple[int, Outline] | None = None
+
+    def outline(self) -> Outline:
+        state = hash(tuple((note.path, note.stamp) for note in self._vault.index.notes() if note.kind == "note"))
+        kept = self._kept
+        if kept is None or kept[0] != state:
+            kept = self._kept = (state, super().outline())
+        return kept[1]
+
+    def texts(self, statements: Iterable[Statement]) -> list[Texts]:
+        try:
+            return super().texts(statements)
+        except Conflict:
+            self._kept = None  # The stored index has moved on, or was deleted.
+            raise
+
+
+class KeptStudy(Study):
+    def __init__(self, index: KeptIndex) -> None:
+        super().__init__(index.root)
+        self._index = index
+
+
+class StudyView(KeptStudy):
+    """For one page that only reads: all its parts show the same moment."""
+
+    @cached_property
+    def _learner(self) -> Learner:
+        return super().learner()
+
+    def learner(self) -> Learner:
+        return self._learner
