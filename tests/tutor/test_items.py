@@ -169,6 +169,17 @@ def test_placeholders_yield_nothing(body):
     assert read(f"```ad-definition\n{body}\n```\n", "Group.md") == []
 
 
+@pytest.mark.parametrize(
+    ("text", "ending"),
+    [
+        ("**Theorem.** Let $n > 1$. Then there exists a prime $p$ such that $n < p < 2n$.", "prime $p$ such that […]"),
+        ("> [!quote] 定理1\n> 若 $f(a)=f(b)$，则存在 $c$ 使得 $f'(c)=0$。", "存在 $c$ 使得 […]"),
+    ],
+)
+def test_an_existence_claim_is_cut_at_its_property(text, ending):
+    assert one(text)["prompts"]["state"].endswith(ending)
+
+
 def test_a_condition_that_the_statement_repeats_is_not_asked_for():
     short = "**Theorem.** If a sequence is monotone and bounded, then it converges."
     longer = f"{short} In fact, if the sequence is monotone and bounded above, it tends to its supremum."

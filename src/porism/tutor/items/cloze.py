@@ -17,6 +17,7 @@ _SENTENCE_END = re.compile(rf"\.\s+(?=[A-Z{FORMULA}(*-])|\.\s*\Z|[。．]\s*")
 _THEN = re.compile(r"\b[Tt]hen\b,?|(?<![法准原规正否])则|那么")
 _EQUIVALENT = re.compile(r"(?i)following\s+(?:\w+\s+){0,2}?are\s+equivalent|\bTFAE\b|(?:以下|下列|下述|如下).{0,8}等价")
 _IFF = re.compile(r"\bif\s+and\s+only\s+if\b|\biff\b|当且仅当|充(?:分必)?要条件[是为]|等价于|⟺|⇔")
+_SUCH_THAT = re.compile(r"\bsuch\s+that\b|使得?")
 _LIST_ITEM = re.compile(r"\n[ \t]*(?:[-*+]|\(?\w{1,3}[.)]|（\w{1,3}）)\s")
 _VERB = re.compile(
     r"\b(?:is|are|ha(?:s|ve)|exists?|implies|equals|can\s+be|admits?|contains?|forms?(?=\s+an?\b)|induces?|defines?)\b"
@@ -59,6 +60,10 @@ def conclusion(text: str) -> Cut | None:
     if listed and tokens(text[:end]):
         return _at(text, end)
     verb = _VERB.search(prose, start, end)
+    # "There exists […]" could go on in any way at all.
+    such = verb and verb[0].startswith(("exist", "存在")) and _SUCH_THAT.search(prose, verb.end(), end)
+    if such and (cut := _at(text, such.end())):
+        return cut
     if verb and not re.match(rf"[\s:：]*{FORMULA}", prose[verb.end() :]):
         return _at(text, verb.end()) or _at(text, verb.start())
     if not verb and (only := _ONLY_VERB.search(prose, start + 1, end)) and (cut := _at(text, only.start())):

@@ -26,7 +26,7 @@ Progress = Callable[[int, int], None]
 
 LARGEST_NOTE = 5 * MEGABYTE
 # Raise it whenever notes would be read differently.
-_VERSION = 6
+_VERSION = 7
 _SCHEMA = """
 CREATE TABLE notes(path BLOB PRIMARY KEY, stamp TEXT, note TEXT);
 CREATE TABLE texts(path BLOB PRIMARY KEY, texts TEXT);
