@@ -38,6 +38,8 @@ def test_messages(text, ending):
 
 FALSE = [
     ("2+2=5", "2+2 = 5"),
+    ("There are $2 + 2 = 5$ of them.", "2 + 2 = 5"),
+    (r"$6 \cdot 7 = 43$ of them", r"6 \cdot 7 = 43"),
     ("Let A = (7 - -7 * 4) = (7 - 28) = -21.", "(7 - -7 * 4) = (7 - 28)"),
     ("There are 3 x 4 = 13 ways.", "3 x 4 = 13"),
     ("So **6*7 = 43**.", "6*7 = 43"),
@@ -89,6 +91,11 @@ FALSE = [
 @pytest.mark.parametrize(("text", "equality"), FALSE)
 def test_false_equalities_are_found(text, equality):
     assert flagged(text) == [(1, equality)]
+
+
+def test_a_formula_may_start_on_the_line_after_its_verb():
+    assert flagged("We have\n$6 \\cdot 7 = 43$.") == [(2, r"6 \cdot 7 = 43")]
+    assert flagged("That is $3 + 3 = 1/2$ of them.") == []
 
 
 def test_chains_run_over_lines():

@@ -98,7 +98,7 @@ UNKNOWN = [
     ("For all real x, (sqrt(x))^2 = x.", "defined only if"),
     ("Let x be real with x^{2/3} = 4. Prove that x = 8.", "agreed meaning"),
     ("Let x be real with x^2 < 0. Prove that x = 5.", "contradict"),
-    ("Prove by induction that 1+2+...+n = n(n+1)/2.", "induction"),
+    ("Prove by induction that x^2 >= 0 for all real x.", "induction"),
     ("# Use induction\n\nProve that 1+2+...+n = n(n+1)/2.", "cannot read"),
     ("Prove that 1+1 = 2. Is the converse true?", "converse"),
     ("For all integers n, n > 0 and n < 5 or n = 7.", "cannot read"),

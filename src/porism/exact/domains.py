@@ -82,7 +82,10 @@ def variants(problem: Problem) -> list[Variant]:
     asks = problem.task != "prove" or contains(problem.goal, SELECTIONS)
     counts = any(name[0] in "nmk" or sort == "integer" for name, sort in first.open.items())
     found: dict[Problem, Variant] = {}
-    for level in ["complex", "real"] + ["integer", "positive"] * (counts or not asks):
+    # Nor "solve |x - 1| = 2" meaning a circle.
+    on_line = problem.task == "solve" and set(first.open) == {"x"} and contains(problem.goal, ("abs",))
+    on_line &= not contains(problem.goal, ("imaginary", "conj", "re", "im"))
+    for level in ["complex"] * (not on_line) + ["real"] + ["integer", "positive"] * (counts or not asks):
         for least in (0, 1):
             resolved = _Resolver(problem, least, level).resolved()
             found.setdefault(resolved, Variant(resolved, least, tuple(first.open)))
@@ -160,6 +163,8 @@ class _Resolver:
             said = parts(guard, "and")
             stated = [p.sort.replace("natural", "integer") for p in said if p.op == "is" and p.args[0] == variable]
             uses = set(_uses(scope, variable.name))
+            if self.problem.induction is not None and variable.name == (self.problem.induction or "n"):
+                uses.add("natural")
             needed = "complex" if uses <= {"complex"} else "real" if uses <= {"complex", "real"} else "integer"
             chosen = "integer" if self.level == "positive" else min(needed, self.level, key=SORTS.index)
             values[variable.name] = typed = var(variable.name, min(stated, key=SORTS.index, default=chosen))

@@ -9,6 +9,8 @@ from porism.exact.surds import NoValue, Number, Surd
 from porism.exact.terms import Term, free, fresh, joined, make, names, num, parts, rewritten, substitute
 
 DOTS = Term("dots")
+_WORK = 30_000
+_MAX_WRITTEN = 40
 Range = tuple[Term, Term, Term]
 """First index, last index, general term."""
 
@@ -16,9 +18,12 @@ Range = tuple[Term, Term, Term]
 def series(op: str, written: list[Term]) -> Term:
     """The `sum` or `prod` that the written operands, one of them `DOTS`, abbreviate."""
     gaps = [at for at, term in enumerate(written) if term in (DOTS, -DOTS)]
-    if len(gaps) != 1 or gaps[0] in (0, len(written) - 1):
+    if len(gaps) != 1 or len(written) > _MAX_WRITTEN or gaps[0] in (0, len(written) - 1):
         raise _unclear()
     head, tail = written[: gaps[0]], written[gaps[0] + 1 :]
+    # So that 1 + 1/2 + ... + 1/2^n is seen to fit the harmonic sum as well as the geometric one.
+    if len(head) == 2 and head[0] == num(1) and head[1].op == "div" and head[1].args[0] == num(1):
+        head[0] = num(1) / 1
     index = fresh("", *written)
     found = [
         candidate
@@ -46,8 +51,8 @@ def _samples(term: Term) -> list[Number] | None:
     ordered = sorted(names(term))
     try:
         return [
-            Evaluator(work=200_000).value(term, {name: start + 2 * at for at, name in enumerate(ordered)})
-            for start in (7, 10)
+            Evaluator(work=_WORK).value(term, {name: start + 2 * at for at, name in enumerate(ordered)})
+            for start in (9, 10)
         ]
     except NoValue:
         return None
@@ -133,6 +138,8 @@ def _progression(head: list[Term], tail: list[Term], index: Term) -> Iterator[Ra
     values = [_samples(term) for term in (head[0], head[1] / head[0], tail[-1] / head[0])]
     exact = [Fraction(pair[0]) for pair in values if pair and not isinstance(pair[0], Surd)]
     if len(exact) == 3 and abs(exact[1]) not in (0, 1):
-        for last in range(2, 200):
+        ratio, whole = (max(abs(x.numerator), x.denominator).bit_length() for x in exact[1:])
+        # Each factor adds at least ratio - 1 bits, which bounds the powers worth computing.
+        for last in range(max(2, whole // ratio), min(200, whole // (ratio - 1) + 1)):
             if exact[1] ** last == exact[2]:
                 yield num(0), num(last), num(exact[0]) * num(exact[1]) ** index

@@ -76,7 +76,7 @@ _DOUBTFUL = re.compile(
     r"[%％°&~π]|\d\}?[_₀-₉]|(?<![\d.,}!])0\d|^[+{](?!.*\\choose)|(?<!frac)(?<!binom)\d ?\{(?!,)|\d \(\d\d?\)$"
 )
 _DOTS = re.compile(r"\.\.\.|…|⋯|\\[lc]?dots")
-# Finding the pattern behind dots has no work limit of its own, so it gets only small terms.
+# The work of finding the pattern behind dots is not counted, so it gets only small terms.
 _TOO_MUCH_FOR_DOTS = re.compile(
     r".{120}|\d{5}|[)}] ?\^|\*\*|!|binom|choose|sum|prod|sqrt|√|[⁰¹²³⁴-⁹]{2}"
     r"|\^(?!\d(?![\d^])|\{\d\}|\{?\d{2,3}\}?$)|(?:\^[^^]*){6}"

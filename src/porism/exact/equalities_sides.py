@@ -43,6 +43,7 @@ _FOLLOWS = _words(
     """and so but which that is are was since because as hence thus then therefore while whereas where when if we it
     too also again here indeed exactly for by from into this the people total altogether"""
 )
+_COUNTED = _words("them these those which us")
 _CARRIES_ON_TO = _words(
     """times plus minus over squared cubed choose factorial divided multiplied raised less more out of to or point
     remainder rem mod modulo base percent per cent pct dozen dozens hundred hundreds thousand thousands million
@@ -172,7 +173,7 @@ class _Text:
         if left[0] in "-−–" and self.pieces[self._past_gap(at + 1, 1) + 1].spaced:  # a subtraction from the word
             return False
         if word.lower() in _INTRODUCES or _INTRODUCES_ZH.search(word[-4:]):
-            return self.pieces[at + 1].spaced or not word.isascii()
+            return self.pieces[at + 1].spaced or self.pieces[at + 1].text == "\n" or not word.isascii()
         if word.lower() in _CARRIES_ON_FROM or _CARRIES_ON_FROM_ZH.search(word[-4:]) or left[0] in "-−–":
             return False
         # A small number after a noun is often its name: "the degree of vertex 1 = 2 + 3".
@@ -200,7 +201,11 @@ class _Text:
             return not _carries_on(self.pieces[at + 1].text) and not self._is_formula(self.partner.get(at, at) + 1, 1)
         if after.kind == "word":
             delimited = at != end and (self.pieces[equals].tex or self.pieces[end].text == "\n")
-            return self._word_follows(at, delimited, bool(_NUMBER.fullmatch(left) and _NUMBER.fullmatch(right)))
+            bare = bool(_NUMBER.fullmatch(left) and _NUMBER.fullmatch(right))
+            # "5 of them" is a count; "1/2 of them" and "5 of 6" go on with the expression.
+            if after.text == "of" and self.pieces[at + 1].text in _COUNTED:
+                return right.replace(",", "").isdigit() and not bare
+            return self._word_follows(at, delimited, bare)
         if after.kind == "close":
             return self._encloses_a_sentence(at)
         if after.kind == "comma":

@@ -104,6 +104,7 @@ class ExpressionReader(Cursor):
                 )
             )
         start, term = self.at, self._atom()
+        self._check_brackets(term, start)
         if self.accept("!"):
             term = make("factorial", term)
         if self.accept("°") or self.accept("^", "°") or self.accept("^", "{", "°", "}"):
@@ -116,6 +117,17 @@ class ExpressionReader(Cursor):
             raise self.unclear(start)
         self.depth -= 1
         return term
+
+    def _check_brackets(self, inner: Term, start: int) -> None:
+        """[x] may be a floor and a plain {x} a fractional part, unless they are plainly the outer pair of two."""
+        opener, inside = self.tokens[start], {token.text for token in self.tokens[start + 1 : self.at]}
+        if opener.text == "{" and not (opener.tex or inside & {"[", "choose"}):
+            raise ambiguous("{…}", say("Write ( ) or x - ⌊x⌋.", "请写 ( ) 或 x - ⌊x⌋。"))
+        if opener.text != "[":
+            return
+        whole = not contains(inner, ("root", "log")) and (self.sees("^") or not contains(inner, ("div",)))
+        if "(" not in inside or not whole:
+            raise ambiguous("[…]", say("Write ( ) or ⌊ ⌋.", "请写 ( ) 或 ⌊ ⌋。"))
 
     def _exponent(self, base: Term, start: int) -> Term:
         if self.peek().text in ("{", "("):
@@ -174,10 +186,7 @@ class ExpressionReader(Cursor):
                 items = self._enclosed(")")
                 return items[0] if len(items) == 1 else Term("tuple", tuple(items))
             case _, "[" | "{":
-                inner = self._single(_PAIRS[token.text])
-                if token.text == "[" and inner.op != "add" and not _groups(self.tokens[start + 1 : self.at]):
-                    raise ambiguous("[…]", say("Write ( ) or ⌊ ⌋.", "请写 ( ) 或 ⌊ ⌋。"))
-                return inner
+                return self._single(_PAIRS[token.text])
             case _, "⌊" | "⌈" | "|":
                 op = {"⌊": "floor", "⌈": "ceil", "|": "abs"}[token.text]
                 return make(op, self._single(_PAIRS.get(token.text, "|")))
@@ -190,7 +199,7 @@ class ExpressionReader(Cursor):
                 degree = self._single("]") if self.accept("[") else num(2)
                 return make("root", self._atom() if self.sees("(") else self._digit_argument(), degree)
             case _, "√" | "∛":
-                bracketed = self.peek().text in _PAIRS
+                bracketed = self.peek().text in _PAIRS and not self.sees("[")
                 inner = self._atom() if bracketed else self._argument()
                 if not bracketed and (self.peek().kind == "letter" or self.sees("^")):
                     raise self.unclear(start)
@@ -291,11 +300,6 @@ def _multiplied(factors: list[Term]) -> Term:
 def _is_plain_fraction(term: Term) -> bool:
     term = term.args[0] if term.op == "pow" else term
     return all(arg.op == "num" for arg in term.args)
-
-
-def _groups(tokens: list[Token]) -> bool:
-    """Whether square brackets around these tokens are plainly the outer pair of two."""
-    return any(token.text == "(" for token in tokens)
 
 
 def _starts_with_d(term: Term) -> bool:

@@ -10,7 +10,7 @@ from porism.exact.decision import Decision
 from porism.exact.domains import Variant, variants
 from porism.exact.language import listed, out_of_time, say
 from porism.exact.problem import Problem
-from porism.exact.terms import Term, num, substitute
+from porism.exact.terms import QUANTIFIERS, TRUE, Term, contains, num, substitute
 from porism.exact.verdicts import Contradictory, Unsettled, settle
 from porism.exact.wording import reading
 
@@ -33,12 +33,10 @@ def judge(problems: list[Problem], seconds: float, on_reading: Callable[[str], N
             f"It is ambiguous. It can also be read as: {other.reading}", f"命题有歧义，也可读作：{other.reading}"
         )
         return Decision("unknown", decisions[0].reading, reason=reason)
-    if decisions[0].verdict == "refuted" and problems[0].bare:
-        reason = say(
-            "It does not hold for all values, but may be meant to be solved. Add “for all …” or “solve”.",
-            "它并非对所有取值成立，但也可能是要求解。请加上“对任意…”或“解…”。",
-        )
-        return Decision("unknown", first, reason=reason)
+    problem = problems[0]
+    universal = problem.task == "prove" and not any(contains(t, {*QUANTIFIERS, "values"}) for t in problem.terms)
+    if problem.caveat and decisions[0].verdict not in ("unknown", "proved" if universal else ""):
+        return Decision("unknown", first, reason=problem.caveat)
     return decisions[0]
 
 
@@ -58,6 +56,9 @@ def _across(choices: list[Variant], deadline: float) -> Decision:
     if widest is None:
         contradiction = say("The hypotheses contradict each other.", "题设条件互相矛盾。")
         return Decision("unknown", reading(choices[0].problem), reason=contradiction)
+    # "If 2x is even, x is an integer" would hold only because x was taken to be one.
+    if choices[0].open_names and choices[0].problem.goal == TRUE:
+        return Decision("unknown", widest.reading, reason=_depends(choices[0], widest, widest))
     nested = not all(_narrows(choices[0].problem, other.problem) for other in choices[1:])
     if (widest.verdict == "proved" and not nested) or (widest.verdict == "unknown" and nested):
         return widest

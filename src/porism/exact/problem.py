@@ -21,8 +21,10 @@ class Problem:
     sequences: tuple[tuple[str, Recurrence], ...] = ()
     definitions: tuple[Term, ...] = ()
     """Functions that were defined in the text and have been written out."""
-    bare: bool = False
-    """Whether it is a lone formula such as `x + 1 = 3`, which may be meant to be solved."""
+    caveat: str = ""
+    """Why the text may claim less than was read. Then a proof for all values stands, and no other verdict."""
+    induction: str | None = None
+    """If a proof by induction is asked for, the letter that it is on, or "" for any."""
     wants_fraction: bool = False
 
     @property

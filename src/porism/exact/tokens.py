@@ -123,12 +123,20 @@ def _scan(text: str, tex: bool, vocabulary: Collection[str]) -> Iterator[Token]:
                 piece, at = grouped[0].replace(",", ""), grouped.end()
             elif re.match(r",0[0-9]", text[max(found.start() - 1, 0) :]):
                 raise ambiguous(f",{piece}", say("Leave out the comma.", "请去掉逗号。"))
+            if not tex and (notation := re.match(r"[eE][-+]?[0-9]+", text[at:])):
+                raise ambiguous(piece + notation[0], say("Write a power of 10, or *.", "请写 10 的幂，或加上 *。"))
             new = [Token("number", piece)]
         elif kind == "letters":
             new = _letters(piece, text[: found.start()], text[at:], () if tex else vocabulary)
         else:
             if piece == "!=" and not spaced:
-                raise ambiguous("!=", say("Write “≠”, or “! =” for a factorial.", "请写“≠”；阶乘请写“! =”。"))
+                # "$a!=b$" is typed for "not equal", but not in a formula that already has a factorial.
+                formula = re.split(r"\$|\\[\[(]", text[: found.start()])[-1]
+                if not (tex and re.search(r"(?<!\\)!(?!=)", formula)):
+                    raise ambiguous("!=", say("Write “≠”, or “! =” for a factorial.", "请写“≠”；阶乘请写“! =”。"))
+                piece, at = "!", at - 1
+            if piece == "%" and not (text[: found.start()][-1:].isdigit() or text.startswith(" of ", at)):
+                raise ambiguous("%", say("It may start a comment.", "它可能是注释的开头。"))
             new = _other(piece)
             depth += (new[0].text in ("(", "[", r"\{")) - (new[0].text in (")", "]", r"\}"))
         for place, token in enumerate(new):

@@ -6,6 +6,7 @@ from porism.exact.conditions import Guard
 from porism.exact.deciders.closed import Calculator
 from porism.exact.deciders.goal import Goal, Proof, Unsupported, combined
 from porism.exact.deciders.identities import worked
+from porism.exact.deciders.induction import by_induction
 from porism.exact.deciders.prover import prove
 from porism.exact.deciders.search import example, examples, satisfies
 from porism.exact.deciders.selections import all_values, equal, in_order, selected, some_value
@@ -126,14 +127,23 @@ class _Case:
             return self._refuted(raw, candidate)
         if nested := self._nested_counterexample(goal, candidate):
             return nested
-        if self.findings and not hypotheses and claim.op == "eq" and claim.args[0] == claim.args[1]:
+        closed = self.problem.induction is None and not hypotheses
+        if self.findings and closed and claim.op == "eq" and claim.args[0] == claim.args[1]:
             return self._proved(Proof("", ""))
-        if proof := prove(goal):
+        if proof := self._proof(goal):
             self._require_consistency(goal)
             return self._proved(proof)
         if (point := example(raw.failure, raw, 1_000_000, 2)) is not None:
             return self._refuted(raw, point)
+        if self.problem.induction is not None:
+            raise Unsettled(say("No proof by induction was found.", "未能找到数学归纳法的证明。"))
         raise _undecided()
+
+    def _proof(self, goal: Goal) -> Proof | None:
+        letter = self.problem.induction
+        if letter is None:
+            return prove(goal)
+        return by_induction(goal, prove, [v for v in goal.variables if v.sort == "integer" and letter in ("", v.name)])
 
     def _nested_counterexample(self, goal: Goal, candidate: Point | None) -> Decision | None:
         """Where the claim has quantifiers, a counterexample needs a proof of its own."""

@@ -51,10 +51,14 @@ def _roots(variable: Term, equation: Term) -> Candidates:
     roots = [root for root in roots if belongs(root, variable.sort)]
     factored = f"${latex(algebra.term(sympy.factor(top)))} = 0$"
     if not roots:
-        return [], say(
-            f"{words(equation)} means {factored}, which has no {variable.sort} root",
-            f"{words(equation)} 即 {factored}，它在给定范围内无根",
+        restated = say(f", that is {factored},", f"（即 {factored}）") * (factored != words(equation))
+        why = say(
+            f"{words(equation)}{restated} has no {variable.sort} root", f"{words(equation)} {restated}在给定范围内无根"
         )
+        if polynomial.degree() == 2:
+            discriminant = maths(algebra.term(polynomial.discriminant()))
+            why += say(f" (its discriminant is {discriminant})", f"（判别式为 {discriminant}）")
+        return [], why
     among = ", ".join(latex(as_term(root)) for root in roots)
     return roots, say(
         rf"{words(equation)} means {factored}, so ${latex(variable)} \in \{{{among}\}}$",

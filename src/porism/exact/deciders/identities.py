@@ -30,7 +30,18 @@ def worked(claim: Term, calculator: Calculator) -> str:
             modulus = atom.args[0] if atom.op == "divides" else atom.args[2]
             sides = tuple(make("mod", x, modulus) for x in (atom.args[1:] if atom.op == "divides" else atom.args[:2]))
         steps += filter(None, (_evaluated(side, calculator) for side in sides if not free(side)))
+        if atom.op == "prime":
+            steps += _factorised(atom.args[0], calculator)
     return listed(list(dict.fromkeys(steps))[:6])
+
+
+def _factorised(term: Term, calculator: Calculator) -> list[str]:
+    try:
+        n = calculator.whole(term, {}, least=4)
+    except NoValue:
+        return []
+    factor = next((d for d in range(2, min(n, 100_000)) if n % d == 0), None) if n < 10**60 else None
+    return [maths(make("eq", n, make("mul", factor, n // factor)))] if factor else []
 
 
 def _evaluated(side: Term, calculator: Calculator) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from porism.exact.deciders.algebra import Algebra
 from porism.exact.deciders.bounds import Bounds, simple_bound
 from porism.exact.deciders.goal import Goal, Proof, Prover, Unsupported, combined
+from porism.exact.deciders.steps import from_previous
 from porism.exact.evaluate import constant
 from porism.exact.language import listed, say
 from porism.exact.latex import latex, maths
@@ -28,13 +29,17 @@ def _gap(a: Term, b: Term) -> int | None:
 
 
 def _at(term: Term, n: Term, shift: int) -> Term:
-    """`term` at n + shift, with linear parts such as 2(n + 1) - 1 multiplied out."""
+    return _tidied(substitute(term, {n.name: n + shift}), n) if shift else term
+
+
+def _tidied(term: Term, n: Term) -> Term:
+    """`term` with linear parts such as 2(n + 1) - 1 multiplied out."""
 
     def tidied(part: Term) -> Term:
         linear = part.op == "add" and all(p.op in ("add", "mul", "neg", "num") or p == n for p in walk(part))
         return Algebra().tidy(part) if linear and sum(p == n for p in walk(part)) == 1 else part
 
-    return rewritten(substitute(term, {n.name: n + shift}), tidied) if shift else term
+    return rewritten(term, tidied)
 
 
 def _grown(series: Term, n: Term) -> Term:
@@ -50,7 +55,7 @@ def _grown(series: Term, n: Term) -> Term:
                 break
             new = [substitute(body, {index.name: Algebra().tidy(last + j)}) for j in range(1, added + 1)]
             old = [-substitute(body, {index.name: Algebra().tidy(first + j)}) for j in range(dropped)]
-            return Term("add" if series.op == "sum" else "mul", (series, *new, *old))
+            return Term("add" if series.op == "sum" else "mul", (series, *(_tidied(t, n) for t in new + old)))
     raise Unsupported
 
 
@@ -83,19 +88,19 @@ class _Step:
         if max((_gap(index, other) or 0 for other in others), default=0) < _order(sequence.index, sequence.rule):
             return term.having([index])
         self.needs.append(make("ge", index, sequence.first + len(sequence.initial)))
-        return self._lowered(substitute(sequence.rule, {sequence.index.name: index}))
+        return self._lowered(_tidied(substitute(sequence.rule, {sequence.index.name: index}), self.n))
 
 
 def _order(index: Term, rule: Term) -> int:
     return max((_gap(index, part.args[0]) or 1 for part in walk(rule) if part.op == "member"), default=1)
 
 
-def by_induction(goal: Goal, prove: Prover) -> Proof | None:
+def by_induction(goal: Goal, prove: Prover, letters: list[Term] | None = None) -> Proof | None:
     if not goal.may_induct:
         return None
     bounds = Bounds(goal.hypotheses)
     orders = [_order(sequence.index, sequence.rule) for sequence in goal.sequences.values()]
-    for n in _drivers(goal.claim):
+    for n in _drivers(goal.claim) if letters is None else letters:
         own = [h for h in goal.hypotheses if n.name in names(h)]
         # With any other hypothesis on n, the claim might not even be defined at the values in between.
         plain = all(
@@ -139,7 +144,7 @@ def _stepped(goal: Goal, assumed: list[Term], prove: Prover) -> Proof | None:
     if values and (proof := prove(goal.claiming(put(goal.claim)))):
         shown = f"$${latex(put(goal.claim))}$$" if goal.claim.op in COMPARISONS else words(put(goal.claim))
         return combined(say("By the induction hypothesis, this is", "由归纳假设，即要证"), shown, proof)
-    return prove(goal.claiming(goal.claim, *assumed))
+    return from_previous(goal, assumed[-1], prove) or prove(goal.claiming(goal.claim, *assumed))
 
 
 def _written(step: _Step, cases: range, bases: list[Proof], stepped: Proof) -> Proof:

@@ -9,6 +9,7 @@ from sympy.polys.polyerrors import BasePolynomialError
 from porism.exact.deciders.algebra import Algebra
 from porism.exact.deciders.bounds import Bounds, simple_bound
 from porism.exact.deciders.cases import by_cases
+from porism.exact.deciders.coprime import by_bezout
 from porism.exact.deciders.factors import by_factor
 from porism.exact.deciders.goal import Goal, Proof, Prover, Unsupported, combined
 from porism.exact.deciders.identities import by_computation, by_equations, by_identity
@@ -63,7 +64,7 @@ def _deciders(goal: Goal) -> Iterator[Prover]:
         yield _by_parts
         yield partial(by_induction, prove=prove)
         return
-    yield from (by_identity, by_factor, _by_quotients, by_squares, _by_witness, _by_integrality)
+    yield from (by_identity, by_bezout, by_factor, _by_quotients, by_squares, _by_witness, _by_integrality)
     yield partial(by_induction, prove=prove)
     yield partial(by_closed_forms, prove=prove)
     yield from (by_cases, by_obstruction)

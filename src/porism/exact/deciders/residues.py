@@ -17,6 +17,7 @@ from porism.exact.wording import words
 
 _MAX_CASES = 60_000
 _MAX_ROWS = 40
+_MAX_UNSPLIT = 12
 _MODULI = (2, 3, 4, 5, 7, 8, 9, 11, 13, 16, 19, 25, 27, 32, 37)
 
 
@@ -27,6 +28,8 @@ class _Periods:
     bounds: Bounds
     period: dict[str, int] = field(default_factory=dict)
     start: dict[str, int] = field(default_factory=dict)
+    cycles: list[Term] = field(default_factory=list)
+    """The congruences that make the powers repeat."""
 
     def claim(self, claim: Term) -> None:
         match claim.op, claim.args:
@@ -81,6 +84,8 @@ class _Periods:
         lead = max((times for prime, times in shared.items() if base is None or base % prime == 0), default=0)
         coprime = math.prod(prime**times for prime, times in shared.items() if base is None or base % prime)
         cycle = sympy.reduced_totient(m) if base is None else sympy.n_order(base, coprime) if coprime > 1 else 1
+        if base is not None and m > 1:
+            self.cycles.append(make("cong", num(base) ** (lead + int(cycle)), num(base) ** lead if lead else 1, m))
         self.modulo(exponent, int(cycle))
         if self.bounds.at_least(exponent, lead):
             return
@@ -181,7 +186,7 @@ def by_prime_powers(goal: Goal) -> list[Term] | None:
     if claim.op not in ("divides", "cong"):
         return None
     m = abs(constant(claim.args[0 if claim.op == "divides" else 2]) or 0)
-    if not _MAX_ROWS < m < 10**15 or len(powers := sympy.factorint(m)) < 2:
+    if not _MAX_UNSPLIT < m < 10**15 or len(powers := sympy.factorint(m)) < 2:
         return None
     moduli = [num(prime**times) for prime, times in powers.items()]
     return [
@@ -222,6 +227,10 @@ def _atoms(claim: Term) -> list[Term]:
     return [part for part in walk(claim) if part.op in ("divides", "cong", "mod")]
 
 
+def _span(letter: Term, span: range) -> str:
+    return f"${span[0]} \\le {latex(letter)} \\le {span[-1]}$" if span[1:] else maths(make("eq", letter, span[0]))
+
+
 def _proof(given: list[Term], claim: Term, periods: _Periods, rows: list[Point]) -> Proof:
     columns: list[Term] = []
     for atom in _atoms(claim):
@@ -237,11 +246,14 @@ def _proof(given: list[Term], claim: Term, periods: _Periods, rows: list[Point])
         repeats.append(
             say(f"{maths(letters[name])} grows by ${period}${start}", f"{maths(letters[name])} 增加 ${period}${start}")
         )
-    spans = listed([f"${span[0]} \\le {latex(letters[name])} \\le {span[-1]}$" for name, span in ranges.items()])
+    spans = listed([_span(letters[name], span) for name, span in ranges.items()])
+    cycles = listed([maths(cycle) for cycle in dict.fromkeys(periods.cycles)]) if periods.cycles else ""
+    lead = say(f"Since {cycles}, the", f"由于 {cycles}，") if cycles else say("The", "")
     only = say(f", where {words(all_of(given))}", f" 中满足 {words(all_of(given))} 的情形") if given else ""
     text = say(
-        f"The remainders involved do not change when {' or '.join(repeats)}. So it is enough to check {spans}{only}.",
-        f"当 {' 或 '.join(repeats)} 时，所涉及的余数不变，故只需验证 {spans}{only}。",
+        f"{lead} remainders involved do not change when {' or '.join(repeats)}. "
+        f"So it is enough to check {spans}{only}.",
+        f"{lead}当 {' 或 '.join(repeats)} 时，所涉及的余数不变，故只需验证 {spans}{only}。",
     )
     if 0 < len(rows) <= _MAX_ROWS:
         cells = [[*map(str, row.values()), *(str(_Modular().value(c, row)) for c in columns)] for row in rows]

@@ -51,6 +51,24 @@ def _sum_of_squares(polynomial: Expr, algebra: Algebra) -> tuple[Term, bool] | N
     return joined("add", shown), any(root == 1 for _, root in squares)
 
 
+def _from_its_bound(polynomial: Expr, algebra: Algebra) -> tuple[Term, bool] | None:
+    """A polynomial in n ≥ c by powers of n - c, if no coefficient is negative, and whether it has a constant term."""
+    n = algebra.atoms[polynomial.gens[0]]
+    if len(polynomial.gens) > 1 or n.op != "var" or polynomial.degree() < 2:
+        return None
+    if (low := algebra.bounds.low.get(n.name, 0)) <= 0:
+        return None
+    terms = polynomial.to_field().shift(sympy.Rational(low.numerator, low.denominator)).terms()
+    if any(coefficient < 0 for _, coefficient in terms):
+        return None
+    excess = n - num(low)
+    shown = [
+        joined("mul", [algebra.term(c)] * (c != 1 or not e) + [excess**e if e > 1 else excess] * bool(e))
+        for (e,), c in terms
+    ]
+    return joined("add", shown), terms[-1][0] == (0,)
+
+
 def _is_linear(term: Term) -> bool:
     varying = [arg for arg in term.args if free(arg)]
     scaled = (term.op == "mul" and len(varying) == 1) or (term.op == "div" and not free(term.args[1]))
@@ -66,6 +84,8 @@ def _sign(factor: Expr, algebra: Algebra, goal: Goal) -> tuple[int, Term, bool, 
     if all(c > 0 for c in polynomial.coeffs()) and all(algebra.bounds.at_least(algebra.atoms[s], 0) for s in symbols):
         return 1, term, bool(factor.is_positive), ""
     if found := _sum_of_squares(factor, algebra):
+        return 1, *found, ""
+    if found := _from_its_bound(polynomial, algebra):
         return 1, *found, ""
     # Only what plainly follows from linear hypotheses, or the solver's work would pass for a written proof.
     if polynomial.total_degree() == 1 and _is_linear(term):
@@ -107,7 +127,7 @@ def _visible(expr: Expr, algebra: Algebra, goal: Goal) -> tuple[Term, bool, list
     return top / joined("mul", bottom) if bottom else top, strict, remarks
 
 
-def _gap(goal: Goal) -> Term | None:
+def gap_of(goal: Goal) -> Term | None:
     if goal.claim.op not in ORDERS or any(variable.sort == "complex" for variable in goal.variables):
         return None
     small, large = goal.claim.args if goal.claim.op in ("le", "lt") else goal.claim.args[::-1]
@@ -115,7 +135,7 @@ def _gap(goal: Goal) -> Term | None:
 
 
 def by_squares(goal: Goal) -> Proof | None:
-    if (gap := _gap(goal)) is None:
+    if (gap := gap_of(goal)) is None:
         return None
     algebra = Algebra(goal.hypotheses)
     expr, lead = algebra.expr(gap), ""
@@ -132,6 +152,18 @@ def by_squares(goal: Goal) -> Proof | None:
     form, positive, remarks = found
     if goal.claim.op in ("lt", "gt") and not positive:
         return None
+    if latex(gap) == latex(form):
+        why = say("no factor or term is negative", "各因式与各项均非负")
+        if remarks:
+            why = listed(remarks)
+        elif form.op == "pow" and form.args[1] == num(2):
+            why = say("the square of a real number is never negative", "实数的平方非负")
+        elif positive:
+            why = say("no part of it is negative and it cannot vanish", "其各部分均非负且它不为零")
+        claim = words(goal.claim)
+        if remarks == [claim]:
+            return Proof("hypothesis", say(f"The hypotheses give {claim}.", f"由题设即得 {claim}。"))
+        return Proof("sum of squares", say(f"We have {claim}, since {why}.", f"由于{why}，故 {claim}。"))
     since = say(f"Since {listed(remarks)}, this", f"由于 {listed(remarks)}，上式") if remarks else say("This", "上式")
     sign = say(" is positive", "为正") if positive else say(" is not negative", "非负")
     closing = say(f"{since}{sign}, so {words(goal.claim)}.", f"{since}{sign}，故 {words(goal.claim)}。")
@@ -143,7 +175,7 @@ def by_squares(goal: Goal) -> Proof | None:
 def by_ordering(goal: Goal) -> Proof | None:
     """Write non-negative variables by their successive differences; no coefficient may then be negative."""
     variables, algebra = goal.variables, Algebra(goal.hypotheses)
-    gap = _gap(goal)
+    gap = gap_of(goal)
     if gap is None or goal.claim.op in ("lt", "gt") or not 2 <= len(variables) <= 4:
         return None
     top, bottom = sympy.cancel(algebra.expr(gap)).as_numer_denom()

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from porism.exact.grammar.kinds import EVERY, IT, SUCH_THAT, Declaration, about
+from porism.exact.grammar.kinds import DISTINCT, EVERY, IT, SUCH_THAT, Declaration, about
 from porism.exact.grammar.predicates import OR, denied
 from porism.exact.grammar.rules import define, rule, same
 from porism.exact.terms import (
@@ -30,8 +30,8 @@ WE_HAVE = (
 _IFF = "(iff | if and only if | exactly when | precisely when | is equivalent to | 当且仅当 | 等价于 | 的充要条件是)"
 _ALSO = "(and | but | 且 | 并且 | 而且)"
 _FORMULA = (
-    "[[the] [following | quadratic] (equation | equations | inequality | identity | congruence | congruences"
-    " | system [of equations]) [:]  | (方程 [组] | 不等式 | [恒] 等式) [:]]"
+    "[[the] [following | quadratic | simultaneous] (equation | equations | inequality | identity | congruence"
+    " | congruences | system [of equations]) [:]  | (方程 [组] | 不等式 | [恒] 等式) [:]]"
 )
 
 
@@ -79,9 +79,16 @@ def _generic(subject: tuple[Declaration, Term], predicate: Term) -> Term | None:
 
 @rule("simple", "(every | all | each | any) {plain_kind} [{comparison}] (is | are) {properties}")
 def _every(kind: Term, comparison: Term | None, said: Term) -> Term | None:
+    if said.name == "in words":  # "All integers are not even" may mean that some are not.
+        return None
     n = fresh("", said, comparison or TRUE, like="n")
     condition, claim = about(all_of([kind, comparison or TRUE]), n), about(said, n)
     return _for_all(Declaration((n,), condition), claim) if condition and claim else None
+
+
+@rule("simple", "no {plain_kind} [{comparison}] {predicate}")
+def _none(kind: Term, comparison: Term | None, said: Term) -> Term | None:
+    return _every(kind, comparison, make("not", said)) if DISTINCT not in parts(said, "and") else None
 
 
 _SOLUTIONS = "(solution | solutions | root | roots)"
@@ -94,7 +101,7 @@ def _solvable(equation: Term, kind: Term | None, among: Term | None) -> Term:
     return make("solvable", equation, all_of([kind or TRUE, among or TRUE]))
 
 
-@rule("simple", f"{_FORMULA} {{relation}} has no [{{adjectives}}] {_SOLUTIONS} [{{among}}]")
+@rule("simple", f"{_FORMULA} {{relation}} (has no | does not have [any]) [{{adjectives}}] {_SOLUTIONS} [{{among}}]")
 @rule("simple", f"{_FORMULA} {{relation}} (没有 | 无) [{{plain_kind}}] (解 | 根) [{{among}}]")
 @rule(
     "simple", f"there (is | are) no [{{2:adjectives}}] {_SOLUTIONS} [{{3:among}}] (to | of) {_FORMULA} {{1:relation}}"
@@ -127,8 +134,15 @@ def _listed(first: Term, rest: Term) -> Term | None:
 
 
 define("conjunction", lambda a, b: all_of([a, b]), f"{{simple}} [,] {_ALSO} ({{simple}} | {{conjunction}})")
-define("conjunction", _listed, "{simple} , {conjunction}")
 define("disjunction", lambda a, b: any_of([a, b]), f"{{simple}} [,] {OR} ({{simple}} | {{disjunction}})")
+
+
+@rule("conjunction", "{simple} , {conjunction}")
+def _listed_claims(first: Term, rest: Term) -> Term | None:
+    """None for "a + b ≥ 2, a > 1 and b > 1", where what follows the comma may be assumed."""
+    later = [part.args[0] for part in parts(rest, "and") if part.args]
+    limits = all(subject.op == "var" and subject.name in names(first) for subject in later)
+    return None if limits else _listed(first, rest)
 
 
 @rule("disjunction", "{simple} , {disjunction}")
@@ -182,6 +196,11 @@ def _holding_for(conditions: Term, declared: Declaration) -> Term | None:
 _FOR = f"(for [{EVERY}] | given [any] | 对 [于] [{EVERY}] | 任给 | 任意)"
 define("clause", same, "{junction}", "< {clause} >")
 define("clause", _for_all, f"{_FOR} {{declaration}} [, | : | .] {WE_HAVE} {{clause}}")
+define(
+    "clause",
+    lambda x, kind, claim: (said := about(kind, *x)) and _for_all(Declaration(x, said), claim),
+    f"(无论 | 不论) {{names}} (取 | 为) (何 | 任何 | 什么) {{plain_kind}} [时] [,] {WE_HAVE} {{junction}}",
+)
 define("clause", _for_all, f"{EVERY} {{variables}} (satisfies | satisfy) {{junction}}")
 define("clause", implies, f"(if | when | whenever) {{conditions}} ([,] then [,] | ,) {WE_HAVE} {{clause}}")
 define("clause", implies, f"(若 | 如果 | 假如) {{conditions}} [,] (则 | 那么) {WE_HAVE} {{clause}}")

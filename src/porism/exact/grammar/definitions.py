@@ -54,6 +54,12 @@ def _function(problem: Problem, name: str) -> Problem | None:
     if len(found) != 1:
         return None
     hypothesis, guard, head, formula = found[0]
+    # In "f(x) = x² (x > 0)" the remark is the function's domain, if x is put to no other use.
+    remarks = [h for h in problem.hypotheses if h != hypothesis and names(h) and names(h) <= names(head)]
+    others = [term for term in problem.terms if term not in (hypothesis, *remarks)]
+    if hypothesis.op != "eq" or names(*others) & names(head) or any(_calls(h, name) for h in remarks):
+        remarks = []
+    guard = all_of([guard, *remarks])
     body = formula if guard == TRUE else make("cases", guard, formula)
 
     def written_out(part: Term) -> Term:
@@ -65,7 +71,7 @@ def _function(problem: Problem, name: str) -> Problem | None:
         reaches = make("eq", substitute(body, {head.args[0].name: t}), part.args[0])
         return make("only", make("values", t, all_of([Term("is", (t,), sort="real"), reaches]), t))
 
-    rest = replace(problem, hypotheses=tuple(h for h in problem.hypotheses if h != hypothesis))
+    rest = replace(problem, hypotheses=tuple(h for h in problem.hypotheses if h not in (hypothesis, *remarks)))
     rest = replace(rest, definitions=(*problem.definitions, make("eq", head, formula)))
     return rest.mapped(lambda term: rewritten(term, written_out))
 

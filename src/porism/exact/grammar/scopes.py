@@ -44,12 +44,16 @@ def _unclear(name: str) -> Unreadable:
 
 
 def _with_constants(problem: Problem) -> Problem:
-    """`i` and `e` are the constants, unless they are declared, asked for, or one of a row of letters."""
+    """`i` and `e` are the constants, unless they are declared, constrained, asked for, or one of a row of letters."""
     everything = [part for term in problem.terms for part in walk(term)]
     letters = {part.name for part in everything if part.op == "var"}
     own = {part.args[0].name for part in everything if part.op in ("is", "member") and part.args[0].op == "var"}
     own |= {v.name for part in everything if part.op not in ("sum", "prod") for v in bound_by(part)}
-    own |= {h.args[0].name for h in problem.hypotheses if h.op in (*ORDERS, "eq")} | {problem.goal.name}
+    premises = [part.args[0] for part in everything if part.op == "implies"]
+    given = [h for h in parts(all_of([*problem.hypotheses, *premises]), "and") if h.op in (*ORDERS, "eq", "ne")]
+    own |= {h.args[0].name for h in given} | {problem.goal.name}
+    # Nobody assumes "2e > 1" of the constant, but "i² = -1" is often said of it.
+    own |= {name for h in given for name in names(h) if names(h) == {"e"} or (names(h) == {"i"} and h.op != "eq")}
     own |= {"e"} if letters & {"d", "f"} else set()
     own |= {"i"} if "j" in letters else set()
     constants = {name: value for name, value in (("i", IMAGINARY), ("e", EULER)) if name not in own}

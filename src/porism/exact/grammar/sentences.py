@@ -1,5 +1,6 @@
 """Whole sentences, each as what it does: assume, claim, ask, or give the answer."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,13 +9,28 @@ from porism.exact.grammar.items import Item
 from porism.exact.grammar.kinds import AND, EVERY, IT, SUCH_THAT, Declaration, about
 from porism.exact.grammar.rules import Parser, always, define, rule, same, terminal
 from porism.exact.grammar.values import selected, values_of
-from porism.exact.terms import TRUE, Term, all_of, any_of, free, implies, joined, make, parts, substitute, var
+from porism.exact.terms import (
+    TRUE,
+    Term,
+    all_of,
+    any_of,
+    free,
+    implies,
+    joined,
+    make,
+    num,
+    parts,
+    quantified,
+    substitute,
+    var,
+)
 
 
 @dataclass(frozen=True)
 class Step:
     role: str
-    """assume, claim, state (a bare sentence), conclude ("Then …"), ask, simplify, solve, answer or fraction."""
+    """assume, claim, state (a bare sentence), conclude ("Then …"), ask, simplify, solve, answer, fraction or
+    induction."""
     term: Term = TRUE
 
 
@@ -26,25 +42,38 @@ def _one(role: str, term: Term | None) -> Steps | None:
 
 
 def _sequence_name(parser: Parser, item: Item) -> bool | None:
-    tokens = item.tokens[1:-1] if item.tokens[0].text == r"\{" and item.tokens[-1].text == r"\}" else item.tokens
+    # In "(a_n)_{n≥1}", the range only repeats what the first terms say.
+    ranged = re.fullmatch(r"_\{[a-z]>=[01]\}", "".join(token.text for token in item.tokens[1:][-6:]))
+    tokens = item.tokens[:-6] if ranged else item.tokens
+    tokens = tokens[1:-1] if (tokens[0].text, tokens[-1].text) == (r"\{", r"\}") else tokens
     term = parser.formula(Item(tokens=tokens)) if tokens else None
     return True if term and term.op == "call" and term.args[0].op == "var" else None
 
 
 terminal("sequence", _sequence_name)
-_LET = "(let | (suppose | [we] assume | given) [that] | define | fix | 设 | 已知 | 假设 | 令 | 给定)"
+_LET = "(let | (suppose | [we] assume | given) [that] | define | fix | consider | 设 | 已知 | 假设 | 令 | 给定)"
 _SEQUENCE = "(a | the) sequence [of (numbers | integers)]"
 _BY = "[defined | given] [recursively] (by | as | with | such that | satisfying) [:]"
-_PROVE = "((prove | show | verify | demonstrate) [that | the following] | [请 | 试] (证明 | 求证) | 试证) [, | :]"
+_SHOW = "[please] (prove [or disprove] | show | verify | demonstrate | establish | check)"
+_FOLLOWING = "the following [statement | claim | result | identity | inequality | formula | equality]"
+_THAT = f"[that | [that] {_FOLLOWING} [holds | is true] [.]] [, | :]"
+_PROVE = (
+    f"({_SHOW} {_THAT} | true or false [: | ?] | is it true that"
+    " | ([请 | 试] (证明 | 求证) | 试证)"
+    " [(下列 | 以下 | 下面的) ([恒] 等式 | 不等式 | 命题 | 结论) [成立] [.]] [, | :])"
+)
+_INDUCTION = "[[the principle of] mathematical] induction [on {name}]"
 _FIND = (
-    "(what (is | are) | find | compute | evaluate | calculate | determine | which of the following is equal to"
-    " | [试] 求 [出] | 计算) [:]"
+    "(what (is | are) | find | work out | compute | evaluate | calculate | determine"
+    " | which of the following is equal to | [试] 求 [出] | 计算) [:]"
 )
 _WHERE = "[,] (where | 其中)"
 
 
 @rule(
-    "setting", "{names} (be | are | is) [any | arbitrary] {properties}", "{names} [都 | 均] (是 | 为) 任意 [的] {kind}"
+    "setting",
+    "{names} (be | are | is | denote) [any | arbitrary] {properties}",
+    "{names} [都 | 均] (是 | 为) 任意 [的] {kind}",
 )
 def _being(variables: tuple[Term, ...], kind: Term) -> Term | None:
     return about(kind, *variables)
@@ -57,6 +86,7 @@ def _bounded_being(declared: Declaration, kind: Term) -> Term | None:
     return all_of([said, declared.condition]) if said else None
 
 
+define("condition", _being, "{names} (is | are) (any | [an] arbitrary) {plain_kind}")
 define("setting", lambda declared: declared.condition, f"[{EVERY}] {{kind_group}}")
 define("setting", lambda variables, kind: about(kind, *variables), "{names} {kind}")
 define("settings", lambda a, b: all_of([a, b or TRUE]), f"{{setting}} [(, [{AND}] | {AND}) [let] {{settings}}]")
@@ -105,6 +135,38 @@ define(
     "goal",
     partial(_one, "claim"),
     "(prove | show) (the following | that the following) (inequality | identity) [holds] {clause}",
+)
+
+
+@rule("goal", f"{_SHOW} [,] (by | using) {_INDUCTION} [,] {_THAT} {{statement}}")
+@rule("goal", f"(use {_INDUCTION} to | (by | using) {_INDUCTION} [,]) {_SHOW} {_THAT} {{statement}}")
+@rule("goal", f"[请 | 试] (用 | 利用) [数学] 归纳法 [对 {{name}}] {_PROVE} {{statement}}")
+def _by_induction(letter: Term | None, claim: Term) -> Steps:
+    return (Step("induction", letter or TRUE), Step("claim", claim))
+
+
+@rule("statement", f"(for | 对 [于]) {{counting}} [, | :] {WE_HAVE} {{clause}}")
+@rule("statement", "{2:junction} [,] for [all] {1:counting}", "{2:junction} < {1:counting} >")
+def _counted(declared: Declaration, claim: Term) -> Term:
+    return quantified("forall", declared.variables, implies(declared.condition, claim))
+
+
+@rule("counting", "{relation} , {expression} , [{expression} ,] {dots}")
+def _counting(first: Term, *later: Term | None) -> Declaration | None:
+    """ "n = 1, 2, 3, …". Only from 0 or 1: "2, 3, …" may be the primes."""
+    if first.op != "eq" or first.args[0].op != "var" or first.args[1] not in (num(0), num(1)):
+        return None
+    n, start = first.args
+    if any(term not in (None, num(start.value + step)) for step, term in enumerate(later[:-1], 1)):
+        return None
+    return Declaration((n,), all_of([Term("is", (n,), sort="integer"), make("ge", n, start)]))
+
+
+terminal("dots", lambda _, item: TRUE if str(item) == "..." else None)
+define(
+    "goal",
+    lambda declared, claim: _one("claim", _counted(declared, claim)),
+    f"{_SHOW} [that] {_FOLLOWING} [holds | is true] for {EVERY} {{declaration}} (: | .) {{junction}}",
 )
 define("goal", lambda steps, given: (Step("assume", given or TRUE), *steps), "{question} [{given}]")
 define("given", same, f"[,] (if | when | where | given [that] | {SUCH_THAT} | 其中) {{assumptions}}")
@@ -204,6 +266,11 @@ define("led", always(()), "express your answer in interval notation")
 
 _END = "(. [.] | ? | ;)"
 define("text", lambda first, rest: first + (rest or ()), "({led} | {bare}) [{rest}]")
+define(
+    "text",
+    lambda steps: steps if steps and steps[0].role == "assume" else None,
+    f"({_SHOW} {_FOLLOWING} | 证明 (下列 | 以下) (命题 | 结论)) (. | :) {{text}}",
+)
 define("rest", always(()), _END)
 define("rest", same, f"{_END} {{text}}")
 define("rest", lambda first, rest: first + (rest or ()), "[,] {led} [{rest}]")

@@ -7,12 +7,25 @@ from itertools import product
 from porism.exact.grammar.definitions import with_definitions
 from porism.exact.grammar.items import items_of, known_tokens
 from porism.exact.grammar.kinds import IT, about
+from porism.exact.grammar.layout import restricting_title
 from porism.exact.grammar.rules import VOCABULARY, Parser
 from porism.exact.grammar.scopes import scoped
 from porism.exact.grammar.sentences import Step, Steps
 from porism.exact.language import Unreadable, say
 from porism.exact.problem import Problem
-from porism.exact.terms import COMPARISONS, Term, all_of, bound_by, free, names, parts, rewritten, substitute
+from porism.exact.terms import (
+    COMPARISONS,
+    QUANTIFIERS,
+    Term,
+    all_of,
+    bound_by,
+    contains,
+    free,
+    names,
+    parts,
+    rewritten,
+    substitute,
+)
 from porism.exact.tokens import function_names
 
 MAX_READINGS = 6
@@ -28,7 +41,7 @@ def read_statement(text: str) -> list[Problem]:
     tokens = known_tokens(text, VOCABULARY)
     items = items_of(tokens)
     lone = sum(item.word != "." for item in items) == 1
-    return _problems(Parser(items, function_names(tokens)).readings("text"), lone=lone)
+    return _problems(Parser(items, function_names(tokens)).readings("text"), lone, restricting_title(text))
 
 
 def read_claim(variables: dict[str, str], hypotheses: list[str], claim: str) -> list[Problem]:
@@ -50,18 +63,17 @@ def read_claim(variables: dict[str, str], hypotheses: list[str], claim: str) -> 
     return _problems((Step("assume", all_of(choice[:-1])), Step("claim", choice[-1])) for choice in choices)
 
 
-def _problems(readings: Iterable[Steps], *, lone: bool = False) -> list[Problem]:
+def _problems(readings: Iterable[Steps], lone: bool = False, title: str = "") -> list[Problem]:
     problems, errors = [], []
     for steps in readings:
         try:
-            problem = scoped(with_definitions(_assembled(steps)))
+            written = _assembled(tuple(step for step in steps if step.role != "induction"))
+            problem = scoped(with_definitions(written))
         except Unreadable as error:
             errors.append(error)
             continue
-        sides = problem.goal.args if problem.goal.op in COMPARISONS else ()
-        problems.append(
-            replace(problem, bare=lone and bool(problem.variables) and any(not free(side) for side in sides))
-        )
+        induction = next((step.term.name for step in steps if step.role == "induction"), None)
+        problems.append(replace(problem, caveat=_caveat(problem, written.goal, lone, title), induction=induction))
     # Readings that differ only in the order of their hypotheses are one.
     distinct = list({replace(p, hypotheses=tuple(sorted(p.hypotheses, key=repr))): p for p in problems}.values())
     if not distinct:
@@ -69,6 +81,27 @@ def _problems(readings: Iterable[Steps], *, lone: bool = False) -> list[Problem]
     if len(distinct) > MAX_READINGS:
         raise Unreadable(say("The text can be read in too many ways.", "这段文字的读法太多。"))
     return distinct
+
+
+def _caveat(problem: Problem, written: Term, lone: bool, title: str) -> str:
+    if title and (problem.variables or any(contains(term, {*QUANTIFIERS, "values"}) for term in problem.terms)):
+        return say(
+            f"The title “{title}” may hold a hypothesis. State it in the problem, or leave the title out.",
+            f"标题“{title}”可能含有条件。请把条件写进题目，或去掉标题。",
+        )
+    if not problem.variables:
+        return ""
+    if lone and problem.goal.op in COMPARISONS and not all(map(free, problem.goal.args)):
+        return say(
+            "It does not hold for all values, but may be meant to be solved. Add “for all …” or “solve”.",
+            "它并非对所有取值成立，但也可能是要求解。请加上“对任意…”或“解…”。",
+        )
+    if written.name == "in words" and written.args[0].op in COMPARISONS:
+        return say(
+            "The denial may mean “never” or “not always”. Add “for all …” or “there is …”.",
+            "这里的否定可能指“恒不”，也可能指“不恒”。请加上“对任意…”或“存在…”。",
+        )
+    return ""
 
 
 def _shapeless() -> Unreadable:
@@ -84,7 +117,7 @@ def _assembled(steps: Steps) -> Problem:
     if any(role in _QUESTIONS for role in roles):
         given, wanted = ("assume", "state", "conclude"), _QUESTIONS
     elif "claim" in roles:
-        given, wanted = ("assume", "state"), ("claim", "conclude")
+        given, wanted = ("assume", "state"), ("claim",)
     else:
         given, wanted = ("assume",), ("conclude",) if "conclude" in roles else ("state",)
     first = next((at for at, role in enumerate(roles) if role not in given), len(roles))

@@ -124,6 +124,13 @@ def _consecutive(count: Term, kind: Term) -> Unnamed | None:
     return Declaration((n,), about(kind, n) or TRUE), (n, *(n + step * at for at in range(1, int(count.value))))
 
 
+@rule("unnamed", "(a | an | any) {adjectives} [number] and (a | an | any) {plain_kind}")
+def _two_kinds(*kinds: Term) -> Unnamed | None:
+    variables = (var("m"), var("n"))
+    first, second = (about(kind, variable) for kind, variable in zip(kinds, variables, strict=True))
+    return (Declaration(variables, all_of([first, second])), variables) if first and second else None
+
+
 def _combined(op: str, unnamed: Unnamed, degree: int | None) -> tuple[Declaration, Term] | None:
     declared, members = unnamed
     return (declared, joined(op, (m**degree if degree else m for m in members))) if len(members) > 1 else None
