@@ -95,9 +95,11 @@ def test_the_tree_nests_helpers_and_marks_what_an_earlier_run_left(bare, tmp_pat
 def test_an_edited_proof_is_no_longer_shown_as_a_solution(bare, tmp_path):
     solve_with(make_workspace(tmp_path), cast(), exact=False, curator=False)
     assert "tag solved" in bare.get("/solve", dir=str(tmp_path)).text
+    assert "second neighbour" in bare.get("/solve/download", dir=str(tmp_path), ending="tex").text
     (tmp_path / "verified_propositions" / "tree-has-leaf.md").write_text(draft(proof="Obvious."))
     page = bare.get("/solve", dir=str(tmp_path)).text
     assert not re.search("tag (solved|verified|refereed)", page) and "Do not rely on it" in page
+    assert bare.get("/solve/download", dir=str(tmp_path), ending="html").status_code == 400
 
 
 def test_a_run_of_another_owner_is_followed_and_steered(bare, tmp_path):

@@ -46,12 +46,14 @@ class Tree:
     def __init__(self, journal: Journal, running: bool) -> None:
         self._journal = journal
         marks = journal.events(kinds=("run_started", "run_finished"))
+        # A search by path reads every event after its start, so it starts where the worker did.
+        self._began = {event.path: event.seq for event in reversed(journal.events(kinds=("worker_started",)))}
         self.last_mark = marks[-1] if marks else None
         self._live_since = marks[-1].seq if running and marks and marks[-1].kind == "run_started" else None
 
     def worker(self, record: WorkerRecord) -> WorkerNode:
         path = f"worker-{record.id}"
-        events = self._journal.events(prefix=path)
+        events = self._journal.events(after=self._began.get(path, 1) - 1, prefix=path)
         rounds: dict[int, RoundNode] = {}
         for role in self._roles(f"{path}/", events):
             number = int(role.path.split("/")[1].removeprefix("round-"))

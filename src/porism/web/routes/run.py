@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, Response
@@ -19,6 +19,7 @@ from porism.llm.journal import Journal
 from porism.llm.transcript import find_conversation, transcript
 from porism.markup.html import LinkResolver
 from porism.prover.citations import normal_name
+from porism.prover.export.documents import WRITERS
 from porism.prover.export.drawing import graph_svg
 from porism.prover.ledger import all_workers
 from porism.prover.library.graph import Graph, Proposition
@@ -39,7 +40,7 @@ router = APIRouter(prefix="/solve")
 
 _PROBLEMS, _WORKERS, _PROPOSITIONS, _MESSAGES = 10, 12, 16, 30
 _CHAIN_SHOWN = 12
-_POLL = 0.4
+_POLL = 0.6
 # A revocation or an edit deep in the library changes no stamp, so the page also looks now and then.
 _POLLS_BETWEEN_LOOKS = 25
 
@@ -173,6 +174,17 @@ def proposition(pages: ThePages, dir: str, name: str) -> HTMLResponse:
         evidence=follower.library.evidence(found),
         dependants=graph.dependants(found.name)[1:],
     )
+
+
+@router.get("/download")
+def download(pages: ThePages, dir: str, ending: Literal["tex", "html"]) -> Response:
+    follower = _follower(pages, dir)
+    graph = follower.graph()
+    if (winner := graph.winner()) is None:
+        raise BadInput("This problem has no trusted solution now. Its page shows where it stands.")
+    content = WRITERS[ending](follower.workspace.problem(), graph, winner).encode(errors="replace")
+    saved_as = {"content-disposition": f'attachment; filename="solution.{ending}"'}
+    return Response(content, media_type="application/octet-stream", headers=saved_as)
 
 
 @router.get("/transcript")
