@@ -39,6 +39,8 @@ class Plan:
 @contextmanager
 def listening(plan: Plan, port: int) -> Iterator[tuple[socket.socket, Record]]:
     with _listen(port) as listener:
+        # Without this, a reply in two writes waits 40 ms for the client's delayed acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         vault = str(plan.vault) if plan.vault else None
         record = Record(listener.getsockname()[1], os.getpid(), vault, secrets.token_hex(20), time.time())
         with published(record):
@@ -78,8 +80,6 @@ class Server:
     def run(self, listener: socket.socket, *, exit_with_stdin: bool = False) -> None:
         if exit_with_stdin:
             threading.Thread(target=self._stop_at_end, args=(_take_stdin(),), daemon=True).start()
-        # Without this, a reply in two writes waits for the client's delayed acknowledgement.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._uvicorn.run(sockets=[listener])
 
     def _stop_at_end(self, descriptor: int) -> None:

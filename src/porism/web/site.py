@@ -57,7 +57,7 @@ class Site:
             raise NoVault
         return KeptStudy(self._outline)
 
-    def study_view(self) -> Study:
+    def study_view(self) -> StudyView:
         if self._outline is None:
             raise NoVault
         return StudyView(self._outline)

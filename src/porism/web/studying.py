@@ -5,6 +5,8 @@ from functools import cached_property
 
 from porism.base.errors import Conflict
 from porism.memory.vault import Vault
+from porism.tutor import record
+from porism.tutor.course import Course
 from porism.tutor.items.index import Outline, Statement, StudyIndex
 from porism.tutor.items.reading import Texts
 from porism.tutor.learner import Learner
@@ -49,3 +51,17 @@ class StudyView(KeptStudy):
 
     def learner(self) -> Learner:
         return self._learner
+
+    def levels(self, course: Course) -> dict[int, str]:
+        """The level of each concept, by its place: folder by folder, and in each in the order of study."""
+        learner = self.learner()
+        places = sorted(course.places(learner), key=lambda place: folder_of(learner.statements[place].path))
+        studied = record.concepts(learner, [place for place in places if place in learner.events])
+        return {place: studied[place].level if place in studied else "new" for place in places}
+
+    def concepts(self, places: Iterable[int]) -> list[record.Concept]:
+        return list(record.concepts(self.learner(), places).values())
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]

@@ -1,5 +1,6 @@
 """`porism serve`."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -51,6 +52,8 @@ def serve(
         if as_json:
             print_json({"url": None, "error": message})
         raise typer.Exit(Exit.NOT_SETTLED)
+    # A large vault's indexes stay in memory, and each full collection that walks them holds up a page.
+    gc.set_threshold(100_000)
     plan = server.Plan(root, folder, model, tuple(frame_origin or ()))
     with server.listening(plan, port) as (listener, record):
         announce(record.url())

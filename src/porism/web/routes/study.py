@@ -14,12 +14,13 @@ from porism.web import charts
 from porism.web.exchange import Sent, done, sliced
 from porism.web.pages import Pages, ThePages, url
 from porism.web.site import Site, TheSite
+from porism.web.studying import folder_of
 
 router = APIRouter(prefix="/study")
 
 _CONCEPTS = 80
 _LEVELS = ("solid", "known", "learning", "weak", "suspended", "new")
-_LESSONS = 8
+_LESSONS, _WEAK = 8, 12
 
 
 async def _course(course: str = "") -> Course:
@@ -95,24 +96,21 @@ def today(pages: ThePages, chosen: TheCourse, course: str = "") -> HTMLResponse:
 
 @router.get("/map")
 def mastery(pages: ThePages, chosen: TheCourse, course: str = "", level: str = "", page: int = 1) -> HTMLResponse:
-    concepts = pages.site.study.record(chosen, unstudied=True)
-    wanted = [concept for concept in concepts if level in ("", concept.level)]
-    shown = sliced(sorted(wanted, key=lambda concept: _folder(concept.path)), page, _CONCEPTS)
-    counts = Counter(concept.level for concept in concepts)
+    study = pages.site.study_view()
+    levels = study.levels(chosen)
+    shown = sliced([place for place, name in levels.items() if level in ("", name)], page, _CONCEPTS)
+    counts = Counter(levels.values())
+    by_folder = groupby(study.concepts(shown.items), lambda concept: folder_of(concept.path))
     return pages.page(
         "mastery.html",
         course=course,
         level=level,
-        total=len(concepts),
+        total=len(levels),
         shares=charts.shares({name: counts[name] for name in _LEVELS}),
         shown=shown,
-        folders=[(name, list(group)) for name, group in groupby(shown.items, lambda concept: _folder(concept.path))],
-        weak=[concept for concept in concepts if concept.level == "weak"],
+        folders=[(name, list(group)) for name, group in by_folder],
+        weak=study.concepts([place for place, name in levels.items() if name == "weak"][:_WEAK]),
     )
-
-
-def _folder(path: str) -> str:
-    return path.rpartition("/")[0]
 
 
 @router.get("/concept")
