@@ -48,3 +48,12 @@ def test_study_follows_the_notes_as_they_change(app, vault):
     assert "Zorn" in app.get("/study/map").text
     (vault / "Zorn.md").unlink()
     assert "Zorn" not in app.get("/study/map").text
+
+
+def test_stopping_a_reply_keeps_the_question(app):
+    with serving(lambda _: Reply("Too late.", delay=60)) as server:
+        conversation = app.post("/chat/send", text="What is a coset?")["go"][-8:]
+        wait_for(lambda: server.requests)
+        assert app.post("/chat/stop", c=conversation)["ok"]
+        page = app.get("/chat", c=conversation).text
+    assert "This was not answered" in page and "What is a coset?" in page and "Too late." not in page
