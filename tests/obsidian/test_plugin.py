@@ -118,5 +118,4 @@ def test_the_sidebar_and_the_real_pages_understand_each_other(vault):
         frame.locator("main a[href^='/open']").first.click()
         page.wait_for_function("app.opened.length")
         assert page.evaluate("app.opened")[0]["path"] == "Squares.md"
-        # Chromium logs that it ignores `autofocus` in another origin's frame.
-        assert [error for error in page.errors if not error.startswith("Blocked autofocusing")] == []
+        assert page.errors == []

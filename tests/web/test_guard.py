@@ -1,6 +1,7 @@
 import pytest
 
 from porism.base.errors import BadInput
+from porism.tutor.study import Study
 from porism.web.guard import BODY_LIMIT
 from porism.web.server import OBSIDIAN, Plan
 from tests.support.memory import RECORDS, snapshot
@@ -82,6 +83,10 @@ def test_a_link_without_the_token_cannot_choose_a_folder(bare, tmp_path):
 
 
 def test_every_page_answers_in_both_languages_and_no_get_changes_the_vault(app, vault):
+    study = Study(vault)
+    study.grade(next(item.id for item in study.items() if item.path == "Algebra/Coset.md"), "good")
+    (vault / "Analysis/Supremum.md").rename(vault / "Analysis/Least upper bound.md")
+    (vault / "Algebra/Coset.md").write_text("\n\n" + (vault / "Algebra/Coset.md").read_text().replace("coset", "class"))
     before = snapshot(vault)
     queries = [(page, {}) for page in PAGES] + [
         ("/search", {"q": "count by cosets"}),

@@ -50,10 +50,11 @@ class Gateway:
         fresh_budget: bool = False,
         models: Models | None = None,
         budget: Budget | None = None,
+        network: Network | None = None,
     ) -> None:
         self.journal = journal
         self.models = models or Models(model, roles)
-        self._network = load_section("network", Network)
+        self._network = network or load_section("network", Network)
         self.budget = budget or Budget(journal, limits or Limits(), fresh_budget)
         self._links = {model.label: Link(model) for model in self.models.in_use()}
         self._in_flight: set[asyncio.Timeout] = set()

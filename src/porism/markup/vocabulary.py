@@ -32,7 +32,7 @@ Omega varGamma varDelta varTheta varLambda varXi varPi varSigma varUpsilon varPh
 daleth ell hbar hslash imath jmath wp Re Im mho eth partial nabla infty emptyset varnothing complement forall exists
 nexists neg lnot top bot angle measuredangle sphericalangle triangle triangledown square Box blacksquare lozenge
 blacklozenge Diamond blacktriangle blacktriangledown bigstar surd prime backprime flat natural sharp clubsuit
-diamondsuit heartsuit spadesuit checkmark therefore because ldots cdots vdots ddots dots colon cdotp
+diamondsuit heartsuit spadesuit checkmark therefore because ldots cdots vdots ddots dots cdotp
 pm mp times div cdot ast star circ bullet cap cup sqcap sqcup uplus vee wedge lor land setminus wr diamond oplus ominus
 otimes oslash odot bigcirc dagger ddagger amalg bigtriangleup bigtriangledown triangleleft triangleright lhd rhd unlhd
 unrhd ltimes rtimes boxplus boxminus boxtimes boxdot circledast circledcirc dotplus intercal veebar barwedge Cap Cup
@@ -93,7 +93,7 @@ varinjlim:\mathop{\underset{\longrightarrow}{\lim}} varprojlim:\mathop{\underset
 varlimsup:\mathop{\overline{\lim}} varliminf:\mathop{\underline{\lim}} argmax:\operatorname*{arg\,max}
 argmin:\operatorname*{arg\,min} lcm:\operatorname{lcm} sgn:\operatorname{sgn} arccot:\operatorname{arccot}
 nonumber: notag: allowbreak: nobreak: qedhere: relax: strut: tiny: scriptsize: footnotesize: small: normalsize: large:
-Large: LARGE: huge: Huge: displaybreak: protect: boldmath: linebreak: xspace: mathnormal:\mathit
+Large: LARGE: huge: Huge: displaybreak: protect: boldmath: linebreak: xspace: mathnormal:\mathit colon::
 """
 _DEFINITIONS = r"""
 \def\label#1{} \def\require#1{} \def\vspace#1{} \def\cline#1{} \def\setlength#1#2{} \def\vdotswithin#1{\vdots}

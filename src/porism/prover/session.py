@@ -16,6 +16,7 @@ from porism.llm.budget import Limits, spending
 from porism.llm.errors import NoKey
 from porism.llm.gateway import Gateway
 from porism.llm.journal import Journal
+from porism.llm.models import Network
 from porism.llm.tools import Tool
 from porism.prover.curator.service import Curator
 from porism.prover.decided import enter_decision
@@ -59,8 +60,8 @@ class Options:
     """Called when models are about to be used, before the first worker starts."""
     driver: Callable[[Run], Awaitable[None]] = drive
     """What `solve` hands the open run to. The run closes when it returns."""
-    gateway: Callable[..., Gateway] = Gateway
-    """Makes the way to the models, from `Gateway`'s arguments."""
+    network: Network | None = None
+    """Retries and deadlines, in place of the `[network]` settings."""
 
 
 @asynccontextmanager
@@ -72,7 +73,7 @@ async def open_run(workspace: Workspace, options: Options) -> AsyncIterator[Run]
     async with AsyncExitStack() as stack:
         stack.enter_context(workspace.run_lock())
         journal = stack.enter_context(Journal.open(workspace.journal))
-        gateway = options.gateway(journal, model=options.model, limits=options.limits, roles=roles)
+        gateway = Gateway(journal, model=options.model, limits=options.limits, roles=roles, network=options.network)
         await stack.enter_async_context(gateway)
         executor: Executor = partial(work, gateway=gateway, author_tools=options.author_tools)
         run = Run(Library(workspace), problem, settings, gateway, lambda job: executor(job), options.excerpts)

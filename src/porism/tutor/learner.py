@@ -36,7 +36,6 @@ class Learner:
         self.events: dict[int, list[Event]] = {}
         for event in self.history.events:
             self._replay(event)
-        self._follow_moves()
 
     def _replay(self, event: Event) -> None:
         place = self._places.get(str(event.fields.get("concept")))
@@ -52,7 +51,7 @@ class Learner:
             else:
                 self.tracks[item].status = event.fields["status"]
 
-    def _follow_moves(self) -> None:
+    def follow_moves(self) -> None:
         """Note where changed statements are now, so that many small edits never add up to a lost history."""
         moved = {
             key: place

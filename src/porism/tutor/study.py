@@ -39,11 +39,12 @@ class Study:
         *,
         clock: Callable[[], datetime] = datetime.now,
         progress: Progress | None = None,
+        index: StudyIndex | None = None,
     ) -> None:
         """Without `root`: PORISM_VAULT, or the vault around the current folder. A time with no zone is local."""
         self.root = layout.find_vault(Path(root) if root else None)
         self.clock = clock
-        self._index = StudyIndex(self.root, progress)
+        self._index = index or StudyIndex(self.root, progress)
 
     def prepare(self) -> int:
         """Read the notes that changed, so that later calls are quick. Returns the number of items."""
@@ -52,6 +53,7 @@ class Study:
     def learner(self) -> Learner:
         """For this package's own use."""
         learner = self._join()
+        learner.follow_moves()
         if record_file.take_corrections(learner):
             record_file.write(learner := self._join())
         return learner

@@ -19,11 +19,11 @@ from porism.memory.vault import Vault
 from porism.prover.result import SolveResult
 from porism.prover.session import Options
 from porism.prover.workspace import Workspace
+from porism.tutor.kept import KeptIndex, StudyView
 from porism.tutor.study import Study
 from porism.web.problems import Problems
 from porism.web.records import Record
 from porism.web.server import Plan
-from porism.web.studying import KeptIndex, KeptStudy, StudyView
 from porism.web.turns import Turns
 
 
@@ -55,12 +55,12 @@ class Site:
     def study(self) -> Study:
         if self._outline is None:
             raise NoVault
-        return KeptStudy(self._outline)
+        return Study(self._outline.root, index=self._outline)
 
     def study_view(self) -> StudyView:
         if self._outline is None:
             raise NoVault
-        return StudyView(self._outline)
+        return StudyView(self._outline.root, index=self._outline)
 
     async def start(self, workspace: Workspace, options: Options) -> None:
         self.problems.remember(workspace)

@@ -1,8 +1,6 @@
 """The `prover` executor. A turn works on its todo until something new is verified."""
 
 import json
-from functools import partial
-from typing import Any
 
 from porism.assistant.solving import update_vault
 from porism.base.errors import PorismError
@@ -13,9 +11,7 @@ from porism.hosts.loopx.failures import CAPS, of_error, stopped, turn_network
 from porism.hosts.loopx.result import Ending
 from porism.hosts.loopx.todos import WHOLE_PROBLEM_TODO, check_against_todo, settles_todo
 from porism.hosts.loopx.turns import Turn
-from porism.llm.gateway import Gateway
 from porism.llm.journal import Journal
-from porism.llm.models import Network
 from porism.prover.library.graph import Graph, Proposition
 from porism.prover.library.store import Library
 from porism.prover.orchestrator import drive
@@ -34,12 +30,6 @@ _ASSUMED = Stop("rests_on_assumption", "The todo follows only from propositions 
 _ROOM_FOR_FAILURES = 900
 
 
-class _FewAttempts(Gateway):
-    def __init__(self, network: Network, journal: Journal, **options: Any) -> None:
-        super().__init__(journal, **options)
-        self._network = network
-
-
 async def prove(workspace: Workspace, journal: Journal, turn: Turn, executor: Executor) -> Ending:
     if len(turn.todo) > (limit := MAX_INSTRUCTION - _ROOM_FOR_FAILURES):
         return stopped("workspace_unusable", f"The todo is longer than {limit} characters. Move the rest to hint.md.")
@@ -47,7 +37,7 @@ async def prove(workspace: Workspace, journal: Journal, turn: Turn, executor: Ex
         model=executor.model,
         limits=executor.limits(),
         settings={"workers": executor.workers},
-        gateway=partial(_FewAttempts, turn_network()),
+        network=turn_network(),
     )
     async with open_run(workspace, options) as run:
         if not run.stopping:

@@ -9,12 +9,12 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import HTMLResponse
 
 from porism.tutor.course import Course
+from porism.tutor.kept import folder_of
 from porism.tutor.lessons.teacher import Teacher
 from porism.web import charts
 from porism.web.exchange import Sent, done, sliced
 from porism.web.pages import Pages, ThePages, url
 from porism.web.site import Site, TheSite
-from porism.web.studying import folder_of
 
 router = APIRouter(prefix="/study")
 
@@ -115,14 +115,14 @@ def mastery(pages: ThePages, chosen: TheCourse, course: str = "", level: str = "
 
 @router.get("/concept")
 def concept(pages: ThePages, id: str, course: str = "") -> HTMLResponse:
-    return pages.page("concept.html", course=course, concept=pages.site.study.concept(id))
+    return pages.page("concept.html", course=course, concept=pages.site.study_view().concept(id))
 
 
 @router.get("/lessons")
 def lessons(pages: ThePages, chosen: TheCourse, course: str = "", page: int = 1) -> HTMLResponse:
     site = pages.site
     listed = sliced(_teacher(site).lessons(), page, _LESSONS)
-    return pages.page("lessons.html", course=course, advice=site.study.next(chosen), lessons=listed)
+    return pages.page("lessons.html", course=course, advice=site.study_view().next(chosen), lessons=listed)
 
 
 @router.get("/lesson")

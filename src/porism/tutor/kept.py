@@ -36,18 +36,12 @@ class KeptIndex(StudyIndex):
             raise
 
 
-class KeptStudy(Study):
-    def __init__(self, index: KeptIndex) -> None:
-        super().__init__(index.root)
-        self._index = index
-
-
-class StudyView(KeptStudy):
-    """For one page that only reads: all its parts show the same moment."""
+class StudyView(Study):
+    """For one page that only reads: it writes nothing in the vault, and all its parts show the same moment."""
 
     @cached_property
     def _learner(self) -> Learner:
-        return super().learner()
+        return self._join()
 
     def learner(self) -> Learner:
         return self._learner
