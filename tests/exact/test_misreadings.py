@@ -59,6 +59,8 @@ def test_layout_and_wording_keep_the_meaning(text, plainly):
         ("Show that it is false that x^2 > 2x.", "unknown"),
         ("If 2x is divisible by 3, then x is an integer.", "unknown"),
         ("Let f(x)=x^2 (x>0). Find all real t such that f(t)=4. Show that it is 2.", "proved"),
+        ("Let a_1 = 500 and a_{n+1} = (a_n^2-a_n)/a_n. Prove that a_n = 501-n.", "unknown"),
+        ("Let a_1 = 1 and a_{n+1} = a_n/(1+a_n). Prove that a_n = 1/n.", "proved"),
         ("Prove by induction that 5 divides 6^n+1 for all n ≥ 1.", "refuted"),
     ],
 )
@@ -78,6 +80,10 @@ def test_verdicts(text, verdict):
 def test_the_proof_is_one_a_person_would_write(text, method, step):
     decision = decide(text, seconds=60)
     assert decision.method == method and step in decision.proof
+
+
+def test_the_length_is_checked_before_the_layout():
+    assert "limit" in decide("# a\n" * 250_000).reason
 
 
 def test_huge_terms_before_dots_are_refused():

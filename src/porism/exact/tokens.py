@@ -62,6 +62,11 @@ _HYPHENATED = re.compile(r"(?i)\b(non|one|two|three|four|five|six|co)-(?=[a-z]{4
 
 def scan(text: str, *, tex: bool = False, vocabulary: Collection[str] = ()) -> list[Token]:
     """The tokens of `text`. Outside LaTeX delimiters, a run of letters in `vocabulary` is a word."""
+    check_length(text)
+    return list(_scan(_respelled(text), tex, vocabulary))
+
+
+def check_length(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise Unreadable(
             say(
@@ -69,7 +74,6 @@ def scan(text: str, *, tex: bool = False, vocabulary: Collection[str] = ()) -> l
                 f"文本超过了精确引擎的上限（{MAX_CHARACTERS} 个字符）。",
             )
         )
-    return list(_scan(_respelled(text), tex, vocabulary))
 
 
 def _respelled(text: str) -> str:

@@ -8,6 +8,7 @@ from porism.exact.deciders.goal import Goal, Proof, Unsupported, combined
 from porism.exact.deciders.identities import worked
 from porism.exact.deciders.induction import by_induction
 from porism.exact.deciders.prover import prove
+from porism.exact.deciders.recurrences import never_undefined
 from porism.exact.deciders.search import example, examples, satisfies
 from porism.exact.deciders.selections import all_values, equal, in_order, selected, some_value
 from porism.exact.deciders.solver import solve
@@ -51,10 +52,18 @@ def _undecided() -> Unsettled:
 
 def settle(problem: Problem, deadline: float) -> Decision:
     """A proof or a disproof. Raises `Unsettled` otherwise."""
+    blank = Goal((), TRUE, deadline, dict(problem.sequences))
     try:
-        return _Case(problem, Goal((), TRUE, deadline, dict(problem.sequences))).settled()
+        decision = _Case(problem, blank).settled()
+        # A computation meets every term that it needs. Any other proof takes them all to exist.
+        for name, sequence in problem.sequences if decision.method not in ("computation", "counterexample") else ():
+            if not never_undefined(sequence, replace(blank, patience=0.3)):
+                raise Unsettled(
+                    say(f"Some term of the sequence {name} may be undefined.", f"数列 {name} 的某一项可能没有定义。")
+                )
     except Unsupported as error:
         raise _undecided() from error
+    return decision
 
 
 @dataclass

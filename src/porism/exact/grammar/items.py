@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from porism.exact.grammar.layout import without_layout
 from porism.exact.language import unread
 from porism.exact.symbols import ALL_RELATIONS, CLOSING, OPENING, OPERATORS, PUNCTUATION
-from porism.exact.tokens import Token, check_runs, scan, written
+from porism.exact.tokens import Token, check_length, check_runs, scan, written
 
 _CASE_WORDS = ("if", "for", "when", "otherwise")
 
@@ -21,7 +21,8 @@ class Item:
 
 
 def known_tokens(text: str, vocabulary: Collection[str], beside: str = "") -> list[Token]:
-    """The tokens of a statement, provided that the grammar knows every word. This takes linear time."""
+    """The tokens of a statement, provided that the grammar knows every word."""
+    check_length(text.strip())  # first, since taking off the layout is not linear
     tokens = scan(without_layout(text), vocabulary=vocabulary)
     check_runs(tokens + scan(beside))
     for at, token in enumerate(tokens):
