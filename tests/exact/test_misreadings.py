@@ -61,6 +61,7 @@ def test_layout_and_wording_keep_the_meaning(text, plainly):
         ("Let f(x)=x^2 (x>0). Find all real t such that f(t)=4. Show that it is 2.", "proved"),
         ("Let a_1 = 500 and a_{n+1} = (a_n^2-a_n)/a_n. Prove that a_n = 501-n.", "unknown"),
         ("Let a_1 = 1 and a_{n+1} = a_n/(1+a_n). Prove that a_n = 1/n.", "proved"),
+        ("Let f(x) = 2x and g(x) = x+1. Prove that g(f(1)) = 3.", "proved"),
         ("Prove by induction that 5 divides 6^n+1 for all n ≥ 1.", "refuted"),
     ],
 )

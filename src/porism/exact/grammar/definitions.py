@@ -8,7 +8,21 @@ from porism.exact.language import Unreadable, say
 from porism.exact.latex import maths
 from porism.exact.problem import Problem
 from porism.exact.surds import Disputed, NoValue, Undefined
-from porism.exact.terms import TRUE, Term, all_of, free, fresh, make, names, num, parts, rewritten, substitute, walk
+from porism.exact.terms import (
+    TRUE,
+    Term,
+    all_of,
+    contains,
+    free,
+    fresh,
+    make,
+    names,
+    num,
+    parts,
+    rewritten,
+    substitute,
+    walk,
+)
 
 _CALLS = ("call", "inverse")
 
@@ -57,7 +71,7 @@ def _function(problem: Problem, name: str) -> Problem | None:
     # In "f(x) = x² (x > 0)" the remark is the function's domain, if x is put to no other use.
     remarks = [h for h in problem.hypotheses if h != hypothesis and names(h) and names(h) <= names(head)]
     others = [term for term in problem.terms if term not in (hypothesis, *remarks)]
-    if hypothesis.op != "eq" or names(*others) & names(head) or any(_calls(h, name) for h in remarks):
+    if hypothesis.op != "eq" or names(*others) & names(head) or any(contains(h, _CALLS) for h in remarks):
         remarks = []
     guard = all_of([guard, *remarks])
     body = formula if guard == TRUE else make("cases", guard, formula)
