@@ -78,7 +78,7 @@ def test_forbidden_things_are_refused_with_a_reason(session, targets):
 def test_the_project_and_the_keys_are_out_of_reach(session):
     assert "cannot read" in session.run(f"open({__file__!r})").error
     if "site-packages" not in Path(porism.__file__).parts:
-        assert "ModuleNotFoundError" in session.run("import porism").error
+        assert "ModuleNotFoundError" in session.run("import porism.base").error
     assert session.run("[name for name in os.environ if 'KEY' in name or name == 'HOME']").result == "[]"
 
 
