@@ -51,7 +51,9 @@ def main(arguments: list[str]) -> None:
         install(extras | set(stamp[1:]))
     if testing:
         os.chdir(ROOT)
-        command = [str(PYTHON), "-m", "pytest", "-n", "auto", *arguments[1:]]
+        # One more than the cores, because many tests wait for a server. A file's tests share their costly fixtures.
+        spread = ["-n", str(min((os.cpu_count() or 1) + 1, 8)), "--dist", "loadfile"]
+        command = [str(PYTHON), "-m", "pytest", *spread, *arguments[1:]]
     else:
         # -P: a `porism` or `sympy.py` in the user's folder must not shadow the real one.
         command = [str(PYTHON), "-P", "-m", "porism", *arguments]

@@ -85,7 +85,7 @@ def test_the_project_and_the_keys_are_out_of_reach(session):
 @pytest.mark.parametrize(
     ("code", "value"),
     [
-        ("x = sp.Symbol('x'); sp.integrate(sp.exp(-x**2), (x, -sp.oo, sp.oo))", "sqrt(pi)"),
+        ("sp.integrate(sp.exp(-x**2), (x, -sp.oo, sp.oo))", "sqrt(pi)"),
         ("from sympy.combinatorics import SymmetricGroup; SymmetricGroup(5).order()", "120"),
         ("[float(sp.lambdify(x, sp.cos(x), way)(0)) for way in (None, 'math', 'mpmath')]", "[1.0, 1.0, 1.0]"),
         ("mpmath.nstr(mpmath.zeta(3), 10)", "'1.202056903'"),
@@ -98,6 +98,7 @@ def test_the_project_and_the_keys_are_out_of_reach(session):
     ],
 )
 def test_mathematics_works_under_the_guards(session, code, value):
+    session.run("x = sp.Symbol('x')")
     result = session.run(code)
     assert (result.result, result.error, result.stderr) == (value, None, "")
 
