@@ -41,7 +41,7 @@ def result_lines(result: SolveResult) -> Iterator[str]:
     if result.status != "failed" and result.stopped_by != "interrupted":
         yield from standing_lines(result)
         yield f"Read {_near(Path(result.workspace) / ('solution.md' if result.evidence else 'progress.md'))}"
-    if result.requests:
+    if result.requests and (result.cost_usd or result.status != "failed"):
         yield f"This run: {result.requests} requests, {show_usd(result.cost_usd)}."
         yield from spending_lines(result.spending)
 

@@ -127,8 +127,7 @@ async def _without_a_model(run: Run, options: Options) -> Stop | None:
                 enter_decision(run.library, graph, run.problem, decision)
                 if stop := _publish(run, run.graph(), Stop("solved", "The exact engine settled it.")):
                     return stop
-        reason = f" ({decision.reason.rstrip('.。')})" if decision.reason else ""
-        why = f"The exact engine could not settle this problem{reason}, so it needs a model. "
+        why = f"This problem needs a model, because the exact engine did not settle it. {decision.reason} "
     try:
         run.gateway.require_key()
     except NoKey as error:
