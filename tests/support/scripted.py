@@ -71,6 +71,8 @@ class Reply:
     """Fields that replace the counted ones, such as `completion_tokens`. An empty dict reports no usage."""
     pace: float = 0
     """Seconds between the pieces of the reply."""
+    hold: threading.Event | None = None
+    """Keep the stream open after the content, until this is set."""
     raw: str | None = None
     """A body to send in place of the stream."""
 
@@ -187,6 +189,8 @@ class _Handler(BaseHTTPRequestHandler):
         for piece in content if reply.pace else ["".join(content)]:
             self._chunk(piece)
             self._pause(reply.pace)
+        while reply.hold and not reply.hold.is_set():
+            self._pause(0.02)
         if reply.drop:
             self.close_connection = True
             return

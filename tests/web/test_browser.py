@@ -95,23 +95,21 @@ def test_check_finds_a_false_equality_with_no_key(bare, page):
 
 
 def test_chat_streams_cites_and_asks_before_saving(app, page):
-    go_on = threading.Event()
+    go_on, finish = threading.Event(), threading.Event()
     remember = ("memory_record", {"title": "Orders divide", "type": "fact", "content": "By Lagrange."})
-    answer = Reply("By [[Coset]] and [[count]], $|H|$ divides $|G|$. " + "So it goes on. " * 10, pace=0.03)
+    answer = Reply("By [[Coset]] and [[count]], $|H|$ divides $|G|$.", hold=finish)
     replies = in_turn(Reply(calls=[remember]), answer, "Yes.")
     with serving(lambda request: go_on.wait(60) and replies(request)):
         page.goto(app.url("/chat"))
         page.get_by_label("Your message").fill("Why does it divide?")
         page.keyboard.press("Enter")
         expect(page.locator("#reply")).to_contain_text("Thinking")
-        page.evaluate(
-            """new MutationObserver(() => window.streamed ||= !!document.querySelector("#reply .prose"))
-               .observe(document.body, {childList: true, subtree: true})"""
-        )
         go_on.set()
+        expect(page.locator("#reply .prose")).to_contain_text("divides")
+        finish.set()
         press(page.locator(".sources"), "Wrong")
         expect(page.locator(".sources")).to_contain_text("marked wrong")
-        assert page.evaluate("window.streamed") and len(app.site.vault.cards()) == 2
+        assert len(app.site.vault.cards()) == 2
         press(page, "Accept")
         expect(page.locator(".offer")).to_have_count(0)
         assert "Orders divide" in [card.title for card in app.site.vault.cards()]
