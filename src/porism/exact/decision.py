@@ -28,6 +28,11 @@ class Decision:
     answer: str | None = None
     """The answer to a question that was settled completely."""
 
+    @property
+    def counterexample_text(self) -> str:
+        """Such as `a = 1, b = 2`; empty if there is none."""
+        return ", ".join(f"{name} = {value}" for name, value in (self.counterexample or {}).items())
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -35,12 +40,11 @@ class Decision:
         """The verdict and everything that goes with it, for a terminal."""
         with speaking(chinese=is_chinese(self.reading + self.reason)):
             verdicts = {"proved": ("Proved.", "已证明。"), "refuted": ("Refuted.", "已否证。")}
-            values = ", ".join(f"{name} = {value}" for name, value in (self.counterexample or {}).items())
             paragraphs = [
                 say(*verdicts.get(self.verdict, ("Unknown. ", "无法判定。"))) + self.reason,
                 self.reading and say("Read as: ", "读作：") + self.reading,
                 self.answer and say("Answer: ", "答案：") + self.answer,
-                values and say("Counterexample: ", "反例：") + values,
+                self.counterexample_text and say("Counterexample: ", "反例：") + self.counterexample_text,
                 self.proof,
             ]
         return "\n\n".join(filter(None, paragraphs))

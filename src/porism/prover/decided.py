@@ -23,7 +23,7 @@ def enter_decision(library: Library, graph: Graph, problem: str, decision: Decis
     if proved:
         opening = words["answer"] + decision.answer if decision.answer else ""
     else:
-        values = ", ".join(f"{name} = {value}" for name, value in (decision.counterexample or {}).items())
+        values = decision.counterexample_text
         opening = words["false"] + (words["at"].format(values) if values else "")
     text = compose(f"{opening}\n\n{decision.reading}", f"*{words['read']}* {decision.reading}\n\n{decision.proof}")
     if identity(text) in graph.revoked_ids():

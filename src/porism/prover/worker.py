@@ -141,7 +141,7 @@ class _Worker:
         decision = Decision.from_json(await self.journal.once(f"{path}/exact", decide))
         if decision.verdict != "refuted":
             return []
-        values = ", ".join(f"{name} = {value}" for name, value in (decision.counterexample or {}).items())
+        values = decision.counterexample_text
         heading = f"The Statement is false. The exact engine read it as: {decision.reading}"
         return [heading, *([f"Counterexample: {values}."] if values else []), decision.proof]
 

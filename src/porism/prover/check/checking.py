@@ -102,7 +102,7 @@ async def _exact(submission: Submission, problem: str) -> CheckResult:
         return result
     result.statement = Claim.model_validate(decision.to_json())
     if decision.verdict == "refuted":
-        values = ", ".join(f"{name} = {value}" for name, value in (decision.counterexample or {}).items())
+        values = decision.counterexample_text
         example = f" Counterexample: {values}." if values else ""
         message = f"The statement is false.{example}\nIt was read as: {decision.reading}\n{decision.proof}".strip()
         result.findings.insert(0, Finding(line=claim[1], source="exact", kind="false_statement", message=message))
