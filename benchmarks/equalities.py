@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from porism.exact.equalities import MAX_CHARACTERS, false_equalities
+from porism.exact.equalities.finding import MAX_CHARACTERS, false_equalities
 
 HOSTILE = {
     "tower": r"$9^{9^{9^9}} = 1$ ",

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from porism.exact.equalities import MAX_CHARACTERS, MAX_FINDINGS, FalseEquality, false_equalities
+from porism.exact.equalities.finding import MAX_CHARACTERS, MAX_FINDINGS, FalseEquality, false_equalities
 
 
 def flagged(text):
@@ -262,7 +262,6 @@ def test_the_search_is_bounded():
 
 
 def test_sympy_is_not_loaded():
-    script = (
-        "import sys, porism.exact.equalities as e; assert e.false_equalities('1+1=3') and 'sympy' not in sys.modules"
-    )
+    script = "import sys, porism.exact.equalities.finding as e\n"
+    script += "assert e.false_equalities('1+1=3') and 'sympy' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from porism.exact import surds
-from porism.exact.evaluate import holds, value
-from porism.exact.formula import read_formula
-from porism.exact.language import Unreadable
-from porism.exact.latex import latex
+from porism.exact.claims import surds
+from porism.exact.claims.evaluate import holds, value
+from porism.exact.claims.language import Unreadable
+from porism.exact.claims.latex import latex
+from porism.exact.reading.formula import read_formula
 
 
 @pytest.mark.parametrize(

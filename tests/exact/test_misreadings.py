@@ -2,10 +2,10 @@
 
 import pytest
 
+from porism.exact.claims.language import Unreadable
 from porism.exact.engine import decide
-from porism.exact.formula import read_formula
-from porism.exact.grammar.statement import read_statement
-from porism.exact.language import Unreadable
+from porism.exact.reading.formula import read_formula
+from porism.exact.reading.grammar.statement import read_statement
 
 UNREAD = [
     "For all positive integers n, 1+1/2+...+1/2^n >= 1+n/2.",

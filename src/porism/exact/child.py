@@ -10,9 +10,9 @@ import time
 import traceback
 from typing import Any
 
+from porism.exact.claims.language import Unreadable, say, speaking
 from porism.exact.decision import Decision
-from porism.exact.grammar.statement import read_claim, read_statement
-from porism.exact.language import Unreadable, say, speaking
+from porism.exact.reading.grammar.statement import read_claim, read_statement
 
 MEMORY_LIMIT = 1536 * 1024 * 1024
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal
 
 from porism.base.text import is_chinese
-from porism.exact.language import say, speaking
+from porism.exact.claims.language import say, speaking
 
 Verdict = Literal["proved", "refuted", "unknown"]
 

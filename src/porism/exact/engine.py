@@ -5,10 +5,10 @@ import threading
 from typing import Any
 
 from porism.base.text import is_chinese
+from porism.exact.claims.language import Unreadable, speaking
 from porism.exact.decision import Decision
-from porism.exact.grammar.statement import screen
-from porism.exact.language import Unreadable, speaking
 from porism.exact.processes import ask_child
+from porism.exact.reading.grammar.statement import screen
 
 __all__ = ["Decision", "check_claim", "decide", "decide_async"]
 

@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from porism.exact.deciders.goal import OutOfTime
+from porism.exact.claims.domains import Variant, variants
+from porism.exact.claims.language import listed, out_of_time, say
+from porism.exact.claims.problem import Problem
+from porism.exact.claims.terms import QUANTIFIERS, TRUE, Term, contains, num, substitute
+from porism.exact.claims.wording import reading
 from porism.exact.decision import Decision
-from porism.exact.domains import Variant, variants
-from porism.exact.language import listed, out_of_time, say
-from porism.exact.problem import Problem
-from porism.exact.terms import QUANTIFIERS, TRUE, Term, contains, num, substitute
-from porism.exact.verdicts import Contradictory, Unsettled, settle
-from porism.exact.wording import reading
+from porism.exact.search.goal import OutOfTime
+from porism.exact.search.verdicts import Contradictory, Unsettled, settle
 
 
 def judge(problems: list[Problem], seconds: float, on_reading: Callable[[str], None]) -> Decision:

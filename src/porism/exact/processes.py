@@ -11,8 +11,8 @@ import threading
 import time
 from typing import Any
 
+from porism.exact.claims.language import out_of_time, say
 from porism.exact.decision import Decision
-from porism.exact.language import out_of_time, say
 
 _MOST_AT_ONCE = 4
 _POLL = 0.02

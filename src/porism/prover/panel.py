@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from porism.base.aio import gather_finished
-from porism.exact.equalities import false_equalities
+from porism.exact.equalities.finding import false_equalities
 from porism.llm.agent import Answer
 from porism.llm.prompts import render
 from porism.prover.citations import citations

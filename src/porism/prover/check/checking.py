@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from porism.base.paths import cache_dir
 from porism.exact.engine import decide_async
-from porism.exact.equalities import false_equalities
+from porism.exact.equalities.finding import false_equalities
 from porism.llm.errors import BudgetSpent, NoKey
 from porism.prover.check.findings import Locator
 from porism.prover.check.result import CheckResult, Claim, Finding

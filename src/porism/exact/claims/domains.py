@@ -1,0 +1,221 @@
+"""Gives every variable a domain. Where the text leaves one open, each plausible choice makes a variant."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from porism.exact.claims.evaluate import Recurrence, constant
+from porism.exact.claims.problem import Problem
+from porism.exact.claims.terms import (
+    COUNTING,
+    ORDERS,
+    QUANTIFIERS,
+    SELECTIONS,
+    TRUE,
+    Term,
+    all_of,
+    bound_by,
+    contains,
+    implies,
+    make,
+    parts,
+    quantified,
+    rewritten,
+    substitute,
+    var,
+)
+
+SORTS = ("integer", "rational", "real", "complex")
+_ARITHMETIC = COUNTING | {"divides", "cong", "mod", "gcd", "lcm", "prime", "square", "cube"}
+_REAL_ONLY = ORDERS | {"floor", "ceil", "root", "log", "min", "max", "sin", "cos", "tan", "rational", "integer"}
+
+
+def widest(*sorts: str) -> str:
+    return max(sorts, key=SORTS.index)
+
+
+def within(sort: str, other: str) -> bool:
+    return SORTS.index(sort) <= SORTS.index(other)
+
+
+def sort_of(term: Term) -> str:
+    """The narrowest domain that the form of an expression guarantees, wherever it is defined."""
+    match term.op, term.args:
+        case "num", _:
+            return "integer" if term.value.denominator == 1 else "rational"
+        case "var" | "member", _:
+            return term.sort or "complex"
+        case "imaginary", _:
+            return "complex"
+        case "add" | "mul" | "neg" | "min" | "max" | "conj" | "only" | "least" | "greatest" | "total" | "product", args:
+            return widest(*map(sort_of, args))
+        case "div", args:
+            return widest("rational", *map(sort_of, args))
+        case "pow", (base, exponent):
+            if sort_of(exponent) != "integer":
+                return widest("real", sort_of(base), sort_of(exponent))
+            whole = (constant(exponent) or -1) >= 0 or constant(base) in (1, -1)
+            return widest("integer" if whole else "rational", sort_of(base))
+        case "abs" | "re" | "im", (inner,):
+            return "real" if (sort := sort_of(inner)) == "complex" else sort
+        case "sum" | "prod" | "values", args:
+            return sort_of(args[-1])
+        case "cases", args:
+            return widest(*map(sort_of, args[1::2]))
+    if term.op in _ARITHMETIC or term.op in ("floor", "ceil", "factorial", "binom", "count"):
+        return "integer"
+    return widest("real", *map(sort_of, term.args))
+
+
+@dataclass(frozen=True)
+class Variant:
+    problem: Problem
+    least_natural: int
+    open_names: tuple[str, ...]
+    """The variables whose domain the text does not state."""
+
+
+def variants(problem: Problem) -> list[Variant]:
+    """The distinct variants, widest first."""
+    first = _Resolver(problem, 0, "complex")
+    first.resolved()
+    # Nobody asks "solve 2x = 1" meaning integers, but "the least n with n² > 50" is another matter.
+    asks = problem.task != "prove" or contains(problem.goal, SELECTIONS)
+    counts = any(name[0] in "nmk" or sort == "integer" for name, sort in first.open.items())
+    found: dict[Problem, Variant] = {}
+    # Nor "solve |x - 1| = 2" meaning a circle.
+    on_line = problem.task == "solve" and set(first.open) == {"x"} and contains(problem.goal, ("abs",))
+    on_line &= not contains(problem.goal, ("imaginary", "conj", "re", "im"))
+    for level in ["complex"] * (not on_line) + ["real"] + ["integer", "positive"] * (counts or not asks):
+        for least in (0, 1):
+            resolved = _Resolver(problem, least, level).resolved()
+            found.setdefault(resolved, Variant(resolved, least, tuple(first.open)))
+    return list(found.values())
+
+
+def _uses(term: Term, name: str, use: str = "complex") -> Iterator[str]:
+    """What each occurrence of a variable requires of it: complex, real, integer, natural, or a sequence's name."""
+    if term.op == "var" and term.name == name:
+        yield use
+    for place, arg in enumerate(term.args):
+        inner = use
+        if term.op in ("sum", "prod") and place in (1, 2):
+            inner = "counting"
+        elif term.op == "member":
+            inner = term.name
+        elif term.op in ("factorial", "binom") or (term.op == "pow" and place == 1 and use == "integer"):
+            inner = "natural"
+        elif term.op in _ARITHMETIC:
+            inner = "integer"
+        elif (
+            term.op in ("floor", "ceil")
+            or (use == "complex" and term.op in (*_REAL_ONLY, "least", "greatest"))
+            or (use == "complex" and term.op == "pow" and constant(term.args[1]) is None)
+        ):
+            inner = "real"
+        elif (
+            (term.op in ("abs", "re", "im") and use == "real")
+            or (term.op == "values" and place == 0)
+            or (term.op == "values" and place == 1)
+        ):
+            inner = "complex"
+        if not (term.op in ("sum", "prod") and term.args[0].name == name and place in (0, 3)):
+            yield from _uses(arg, name, inner)
+
+
+@dataclass
+class _Resolver:
+    problem: Problem
+    least_natural: int
+    level: str
+    open: dict[str, str] = field(default_factory=dict)
+
+    def resolved(self) -> Problem:
+        problem = self.problem
+        sorts = {name: _member_sort(sequence) for name, sequence in problem.sequences}
+
+        def sorted_members(term: Term) -> Term:
+            return rewritten(term, lambda part: replace(part, sort=sorts[part.name]) if part.op == "member" else part)
+
+        problem = problem.mapped(sorted_members)
+        if problem.task == "solve":
+            # The answers speak of the unknowns, so they are resolved inside the same scope.
+            subject, condition, _ = problem.goal.args
+            problem = replace(
+                problem, goal=make("values", subject, condition, Term("tuple", problem.answers)), answers=()
+            )
+        values, extra = self._declare(problem.variables, all_of(problem.hypotheses), Term("tuple", problem.terms))
+        problem = problem.mapped(lambda term: self._inside(substitute(term, values)))
+        if problem.task == "solve":
+            subject, condition, answers = problem.goal.args
+            problem = replace(problem, goal=make("values", subject, condition, subject), answers=answers.args)
+        sequences = []
+        for name, sequence in problem.sequences:
+            index = var(sequence.index.name, "integer")
+            rule = self._inside(substitute(sorted_members(sequence.rule), {index.name: index}))
+            sequences.append((name, replace(sequence, index=index, rule=rule)))
+        hypotheses = dict.fromkeys(parts(all_of([extra, *problem.hypotheses]), "and"))
+        return replace(problem, hypotheses=tuple(hypotheses), sequences=tuple(sequences))
+
+    def _declare(self, variables: list[Term], guard: Term, scope: Term) -> tuple[dict[str, Term], Term]:
+        """The variables with their domains, and the bounds that come with a domain that was not stated."""
+        values, extra = {}, []
+        for variable in variables:
+            said = parts(guard, "and")
+            stated = [p.sort.replace("natural", "integer") for p in said if p.op == "is" and p.args[0] == variable]
+            uses = set(_uses(scope, variable.name))
+            if self.problem.induction is not None and variable.name == (self.problem.induction or "n"):
+                uses.add("natural")
+            needed = "complex" if uses <= {"complex"} else "real" if uses <= {"complex", "real"} else "integer"
+            chosen = "integer" if self.level == "positive" else min(needed, self.level, key=SORTS.index)
+            values[variable.name] = typed = var(variable.name, min(stated, key=SORTS.index, default=chosen))
+            if stated:
+                continue
+            self.open[variable.name] = needed
+            starts = [self.least_natural] * ("natural" in uses) + [1] * ("counting" in uses)
+            starts += [sequence.first for name, sequence in self.problem.sequences if name in uses]
+            if starts and not any(p.op in ORDERS and variable in p.args for p in said):
+                extra.append(make("ge", typed, max(starts)))
+            elif self.level == "positive":
+                extra.append(make("gt", typed, 0))
+        return values, all_of(extra)
+
+    def _inside(self, term: Term) -> Term:
+        if term.op in QUANTIFIERS:
+            return self._quantified(term)
+        if term.op == "values":
+            scope = make("least", term) if self._ordered(term) else term
+            values, extra = self._declare(bound_by(term), term.args[1], scope)
+            subject, condition, value = (self._inside(substitute(arg, values)) for arg in term.args)
+            return make("values", subject, all_of([extra, condition]), value)
+        if term.op in ("sum", "prod"):
+            index = var(term.args[0].name, "integer")
+            term = term.having([index, *term.args[1:3], substitute(term.args[3], {index.name: index})])
+        term = term.having(map(self._inside, term.args))
+        if term.op == "is":
+            sort, subject = term.sort.replace("natural", "integer"), term.args[0]
+            member = TRUE if within(sort_of(subject), sort) else make(sort, subject)
+            return all_of([member] + [make("ge", subject, self.least_natural)] * (term.sort == "natural"))
+        if term.op == "implies":
+            return implies(*term.args)
+        return all_of(term.args) if term.op == "and" else replace(term, name="") if term.op == "not" else term
+
+    def _ordered(self, values: Term) -> bool:
+        return contains(self.problem.goal, ("least", "greatest")) and values.args[2].op != "tuple"
+
+    def _quantified(self, term: Term) -> Term:
+        op, variables, body = term.op, [], term
+        while body.op == op:
+            variables.append(body.args[0])
+            body = body.args[1]
+        guard = body if op == "exists" else body.args[0] if body.op == "implies" else TRUE
+        values, extra = self._declare(variables, guard, body)
+        body = self._inside(substitute(body, values))
+        return quantified(op, values.values(), all_of([extra, body]) if op == "exists" else implies(extra, body))
+
+
+def _member_sort(sequence: Recurrence) -> str:
+    sort = widest(*map(sort_of, sequence.initial))
+    for _ in SORTS:
+        rule = rewritten(sequence.rule, lambda p, sort=sort: replace(p, sort=sort if p.op == "member" else "integer"))  # type: ignore[misc]
+        sort = widest(sort, sort_of(rule))
+    return sort

@@ -1,0 +1,141 @@
+"""Writes terms as LaTeX and as plain text. The reader reads either back as the same expression."""
+
+import re
+
+from porism.exact.claims.language import say
+from porism.exact.claims.symbols import GREEK
+from porism.exact.claims.terms import Term, num
+
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_COMMANDS = {letter: f"\\{name} " for name, letter in GREEK.items()}
+_RELATIONS = {"eq": "=", "ne": r"\ne", "lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "divides": r"\mid"}
+_CONSTANTS = {"pi": r"\pi", "euler": "e", "imaginary": "i"}
+_FENCES = {
+    "abs": (r"\left|", r"\right|"),
+    "floor": (r"\left\lfloor ", r"\right\rfloor"),
+    "ceil": (r"\left\lceil ", r"\right\rceil"),
+    "conj": (r"\overline{", "}"),
+}
+_NAMES = {
+    **{name: f"\\{name}" for name in ("gcd", "min", "max", "sin", "cos", "tan")},
+    "re": r"\operatorname{Re}",
+    "im": r"\operatorname{Im}",
+    "totient": r"\varphi",
+    "divisor_count": r"\tau",
+    "divisor_sum": r"\sigma",
+    "tuple": "",
+}
+
+
+def maths(term: Term) -> str:
+    """Inline Markdown for an expression or a single relation."""
+    return f"${latex(term)}$"
+
+
+def latex(term: Term) -> str:
+    match term.op, term.args:
+        case op, (left, right) if op in _RELATIONS:
+            return f"{latex(left)} {_RELATIONS[op]} {latex(right)}"
+        case "cong", (left, right, modulus):
+            return rf"{latex(left)} \equiv {latex(right)} \pmod{{{latex(modulus)}}}"
+        case "not", (inner,) if inner.op in ("cong", "divides"):
+            return latex(inner).replace(r"\equiv", r"\not\equiv").replace(r"\mid", r"\nmid")
+        case "and" | "or", args:
+            return (r" \land " if term.op == "and" else r" \lor ").join(f"({latex(arg)})" for arg in args)
+    return _written(term)[0].strip()
+
+
+def _within(term: Term, level: int) -> str:
+    text, own = _written(term)
+    if own >= level:
+        return text
+    return rf"\left({text}\right)" if re.search(r"\\(frac|sum|prod|binom)", text) else f"({text})"
+
+
+def _digits(n: int) -> str:
+    """Python refuses to print very long integers, and nobody would read them."""
+    if n.bit_length() < 10_000:
+        return str(n)
+    return rf"(\text{{{say('a number ending in ', '末位为 ')}}}{n % 10**12:012})"
+
+
+def _written(term: Term) -> tuple[str, int]:
+    match term.op, term.args:
+        case "num", _ if term.value < 0:
+            return _written(-num(-term.value))
+        case "num", _ if term.value.denominator == 1:
+            return _digits(term.value.numerator), _ATOM
+        case "num", _:
+            return rf"\frac{{{_digits(term.value.numerator)}}}{{{_digits(term.value.denominator)}}}", _POWER
+        case "var", _:
+            letter, _, index = term.name.partition("_")
+            return _COMMANDS.get(letter, letter) + (f"_{{{index}}}" if index else ""), _ATOM
+        case "add", (first, *rest):
+            return _written(first)[0] + "".join(map(_addend, rest)), _SUM
+        case "neg", (inner,):
+            return "-" + _within(inner, _PRODUCT), _SUM
+        case "mul", factors:
+            return _product([_within(factor, _PRODUCT) for factor in factors]), _PRODUCT
+        case "div", (top, bottom):
+            return rf"\frac{{{latex(top)}}}{{{latex(bottom)}}}", _POWER
+        case "pow", (base, exponent):
+            return f"{_within(base, _ATOM)}^{{{latex(exponent)}}}", _POWER
+        case "root", (inner, degree):
+            return rf"\sqrt{'' if degree == num(2) else f'[{latex(degree)}]'}{{{latex(inner)}}}", _POWER
+        case "factorial", (inner,):
+            return _within(inner, _ATOM) + "!", _POWER
+        case "binom", (top, bottom):
+            return rf"\binom{{{latex(top)}}}{{{latex(bottom)}}}", _ATOM
+        case "mod", (inner, modulus):
+            return rf"({_within(inner, _POWER)} \bmod {_within(modulus, _POWER)})", _ATOM
+        case "log", (inner, base):
+            return (r"\ln" if base.op == "euler" else rf"\log_{{{latex(base)}}}") + f"({latex(inner)})", _POWER
+        case "sum" | "prod", (index, first, last, body):
+            return rf"\{term.op}_{{{latex(index)}={latex(first)}}}^{{{latex(last)}}} {_within(body, _PRODUCT)}", _SUM
+        case "member", (index,):
+            return f"{term.name}_{{{latex(index)}}}", _ATOM
+        case "cases", (test, value) if test.op == "ge" and value.op in ("mod", "floor"):
+            return _written(value)  # A digit, which is defined only for a number that is not negative.
+        case "cases", args:
+            rows = [f"{latex(value)} & {latex(test)}" for test, value in zip(args[::2], args[1::2], strict=True)]
+            return r"\begin{cases}" + r" \\ ".join(rows) + r"\end{cases}", _SUM
+        case "values", (_, condition, value):
+            return rf"\{{{latex(value)} : {latex(condition)}\}}", _ATOM
+        case op, (inner,) if op in _FENCES:
+            return latex(inner).join(_FENCES[op]), _ATOM
+    if term.op in _CONSTANTS:
+        return _CONSTANTS[term.op] + " " * (term.op == "pi"), _ATOM
+    name = _NAMES.get(term.op, term.name or rf"\operatorname{{{term.op.replace('_', '')}}}")
+    return f"{name}{'^{-1}' * (term.op == 'inverse')}({', '.join(map(latex, term.args))})", _POWER
+
+
+def _addend(term: Term) -> str:
+    if term.op == "num" and term.value < 0:
+        term = -num(-term.value)
+    if term.op == "neg":
+        return " - " + _within(term.args[0], _PRODUCT)
+    return " + " + _within(term, _PRODUCT)
+
+
+def _product(factors: list[str]) -> str:
+    text = factors[0]
+    for factor in factors[1:]:
+        needs_dot = factor[0].isdigit() or factor.endswith("!") or factor.startswith(r"\frac")
+        text += (r" \cdot " if needs_dot else " " * bool(re.search(r"\\[a-z]+$", text))) + factor
+    return text
+
+
+def plain(term: Term) -> str:
+    """A value as a person would type it: `-3/2`, `1 + sqrt(2)`, `2*i`."""
+    match term.op, term.args:
+        case "num", _ if max(abs(term.value.numerator), term.value.denominator).bit_length() < 10_000:
+            return str(term.value)
+        case "add", args:
+            return " + ".join(map(plain, args)).replace("+ -", "- ")
+        case "neg", (inner,) if inner.op != "add":
+            return "-" + plain(inner)
+        case "mul", args:
+            return "*".join(f"({plain(arg)})" if re.search("[-+/]", plain(arg)) else plain(arg) for arg in args)
+        case "root", (inner, degree) if degree == num(2):
+            return f"sqrt({plain(inner)})"
+    return latex(term)

@@ -1,0 +1,1 @@
+"""Finds the false equalities between plain numbers in a proof."""

@@ -1,0 +1,188 @@
+"""Finds the equalities between plain numbers in a proof that are false. Whatever is in doubt is passed over."""
+
+import math
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+
+from porism.base.text import is_chinese, shorten, unix_lines
+from porism.exact.claims import surds
+from porism.exact.claims.evaluate import Evaluator, as_term
+from porism.exact.claims.language import Unreadable
+from porism.exact.claims.latex import plain
+from porism.exact.claims.surds import NoValue, Number, Surd
+from porism.exact.equalities.context import Context
+from porism.exact.equalities.sides import Equality, equalities
+from porism.exact.equalities.tokens import without_comments
+from porism.exact.reading.formula import read_formula
+from porism.markup.scan import LineCounter
+
+MAX_CHARACTERS = 1 << 20
+MAX_FINDINGS = 100
+_WORK = 3_000_000
+"""For one text, in the evaluator's steps. Counting work instead of time gives the same findings on every run."""
+_WORK_PER_SIDE = 100_000
+_WORK_PER_CHARACTER = 5
+_WORK_PER_EXCUSE = 500
+_PRINTABLE_BITS = 200
+
+
+@dataclass(frozen=True)
+class FalseEquality:
+    line: int
+    """Where its `=` stands, counting from 1."""
+    equality: str
+    message: str
+
+
+def false_equalities(text: str) -> list[FalseEquality]:
+    """The false ones, in order, for Markdown, plain text or LaTeX.
+
+    One may be there on purpose, to reach a contradiction, and finding none says nothing for a proof. The search ends
+    after `MAX_CHARACTERS`, `MAX_FINDINGS` or a few seconds' work.
+    """
+    chinese = is_chinese(text)
+    if len(text) > MAX_CHARACTERS:
+        text = text[:MAX_CHARACTERS] + "…"  # so that a side which was cut is not taken for whole
+    text = "\n" + without_comments(unix_lines(text))
+    values, context, lines = _Values(chinese), Context(text), LineCounter(text)
+    found: dict[FalseEquality, None] = {}
+    for equality in equalities(text):
+        if values.work < 0 or len(found) == MAX_FINDINGS:
+            break
+        left = values.of(equality.left)
+        right = None if left is None else values.of(equality.right)
+        if left is None or right is None or left == right:
+            continue
+        values.work -= _WORK_PER_EXCUSE
+        if not _has_true_reading(equality, values) and not context.excuses(equality, _nearly(left), _nearly(right)):
+            written = f"{equality.left} = {equality.right}"
+            message = _message(equality, left, right, chinese)
+            if context.disowns(equality):
+                message += "文中似乎正是用它导出矛盾。" if chinese else " The text seems to use it as a contradiction."
+            found[FalseEquality(lines.at(equality.position) - 1, written, message)] = None
+    return list(found)
+
+
+# No trigonometry or π, since degrees are often left unmarked; no lg, which is to base 2 for some and 10 for others.
+_NAMES = re.compile(
+    r"[cdt]?frac|[dt]?binom|choose|sqrt|[lc]?dots|cdot|times|div|boxed|operatorname|mathrm"
+    r"|gcd|lcm|min|max|[lr]?floor|[lr]?ceil|abs|[lr]?vert|log"
+)
+# Percent and degrees are often written on one side only; & parts columns; a subscript or a leading zero marks another
+# base; a first + goes on from something earlier; braces make a set or a mixed number; a last (3) may be a label.
+_DOUBTFUL = re.compile(
+    r"[%％°&~π]|\d\}?[_₀-₉]|(?<![\d.,}!])0\d|^[+{](?!.*\\choose)|(?<!frac)(?<!binom)\d ?\{(?!,)|\d \(\d\d?\)$"
+)
+_DOTS = re.compile(r"\.\.\.|…|⋯|\\[lc]?dots")
+# The work of finding the pattern behind dots is not counted, so it gets only small terms.
+_TOO_MUCH_FOR_DOTS = re.compile(
+    r".{120}|\d{5}|[)}] ?\^|\*\*|!|binom|choose|sum|prod|sqrt|√|[⁰¹²³⁴-⁹]{2}"
+    r"|\^(?!\d(?![\d^])|\{\d\}|\{?\d{2,3}\}?$)|(?:\^[^^]*){6}"
+)
+
+
+class _Values:
+    """The values of closed sides, within one allowance of work."""
+
+    def __init__(self, chinese: bool) -> None:
+        self.work = _WORK
+        self._chinese = chinese
+        self._known: dict[str, Number | None] = {}
+
+    def of(self, side: str) -> Number | None:
+        if side not in self._known:
+            spelled = _respelled(side)
+            self._known[side] = self._evaluate(spelled) if self.work >= 0 and self._is_closed(spelled) else None
+        return self._known[side]
+
+    def _is_closed(self, side: str) -> bool:
+        # C_5^2 is a binomial coefficient in Chinese, and may be a squared Catalan number elsewhere.
+        bare = _NAMES.sub("", side.replace("C_", "") if self._chinese else side)
+        if re.search("[A-Za-z]", bare) and not re.search(r"\\sum|\\prod", side):
+            return False
+        if _DOUBTFUL.search(side) or ("/" in side and re.search(r"÷|\\div", side)):  # that slash is a fraction bar
+            return False
+        return not (_DOTS.search(side) and _TOO_MUCH_FOR_DOTS.search(side))
+
+    def _evaluate(self, side: str) -> Number | None:
+        evaluator = Evaluator(work=_WORK_PER_SIDE)
+        try:
+            value = evaluator.value(read_formula(side), {})
+        except (Unreadable, NoValue, RecursionError):  # a long run of * and / makes a deep term
+            return None
+        finally:
+            reading = _WORK_PER_SIDE if _DOTS.search(side) else (len(side) + 20) * _WORK_PER_CHARACTER
+            self.work -= reading + _WORK_PER_SIDE - evaluator.work
+        return (
+            value
+            if surds.is_real(value) and (surds.bits(value) < _PRINTABLE_BITS or not isinstance(value, Surd))
+            else None
+        )
+
+
+def _respelled(side: str) -> str:
+    side = re.sub(r"(?<=[\d)]) x (?=[\d(])", " * ", side)
+    return re.sub(r"(?<=[\d)}!]) ?[-−] [-−]", " + ", side)
+
+
+# Other things that the same characters are used to mean. Each is tried on both sides at once, and on either alone.
+_READINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"(?<=\d)(?<!\b0)\.(?=[1-9])", "*"),  # 2.3 = 6
+        (r"(?<=\d)\.(?=\d{3}(?!\d))", ""),  # 1.000 + 1 = 1001
+        (r"(?<=\d)(?:,|\{,\})(?=\d)", "."),  # 1/8 = 0,125
+        (r",\d{3}.*", ""),  # 2^7 = 128,256 = 2^8
+        (r".*\d,(?=\d{3})", ""),
+        (r"(?<=\d)!$", ""),  # an exclamation
+        (r" \([^()]*\)$", ""),  # a label or remark after the equation
+        (r"^\(\d+\) ", ""),
+        (r"/(\d+(?:(?:[*·⋅×]|\\cdot ?|\\times ?)\d+)+)", r"/(\1)"),  # 1/2·3 = 1/6
+        (r"\^(\d)(\d+)", r"^{\1}*\2"),  # as TeX sets it
+        (r"\^(\d+/\d+)", r"^{\1}"),
+        (r"(?<!\\sqrt)\[([^][]*)\]", r"\\lfloor \1 \\rfloor"),
+    ]
+]
+
+
+def _has_true_reading(equality: Equality, values: _Values) -> bool:
+    left, right = equality.left, equality.right
+    if equality.bullet == "-" and values.of(f"-{left}") == values.of(right):
+        return True
+    lefts, rights = (
+        {values.of(pattern.sub(replacement, side)) for pattern, replacement in _READINGS} | {values.of(side)}
+        for side in (left, right)
+    )
+    return values.work < 0 or any(a == b for a, b in product(lefts - {None}, rights))
+
+
+def _nearly(value: Number) -> Fraction:
+    scale = 10**40
+    return Fraction(surds.floor(surds.multiply(value, scale)), scale) if isinstance(value, Surd) else Fraction(value)
+
+
+def _message(equality: Equality, left: Number, right: Number, chinese: bool) -> str:
+    written = f"{shorten(equality.left, 200)} = {shorten(equality.right, 200)}"
+    decimal = bool(re.search(r"\.\d", written))
+    a, b = _shown(left, decimal, chinese), _shown(right, decimal, chinese)
+    if chinese:
+        return f"“{written}”不成立：左边是 {a}，右边是 {b}。"
+    return f"“{written}” is false: the left side is {a} and the right side is {b}."
+
+
+def _shown(value: Number, decimal: bool, chinese: bool) -> str:
+    if isinstance(value, Surd) or surds.bits(value) < _PRINTABLE_BITS:
+        exact = plain(as_term(value))
+        if isinstance(value, int) or not decimal:
+            return exact
+        rounded = f"{float(_nearly(value)):.10g}"
+        return rounded if Fraction(rounded) == value else f"{exact} ≈ {rounded}"
+    if not isinstance(value, int):
+        return f"{_shown(value.numerator, False, chinese)} / {_shown(value.denominator, False, chinese)}"
+    # Python refuses to print very long integers, and nobody would read them.
+    digits = int(math.log10(abs(value))) + 1
+    digits += (abs(value) >= 10**digits) - (abs(value) < 10 ** (digits - 1))
+    ends = f"{'-' * (value < 0)}{abs(value) // 10 ** (digits - 12)}…{abs(value) % 10**12:012}"
+    return f"{ends}（{digits} 位）" if chinese else f"{ends} ({digits} digits)"

@@ -1,0 +1,270 @@
+"""Propositions in words. There is no rule that mixes "and" with "or", since their scope would be a guess."""
+
+from functools import partial
+
+from porism.exact.claims.terms import (
+    ORDERS,
+    PROPOSITIONS,
+    TRUE,
+    Term,
+    all_of,
+    any_of,
+    free,
+    fresh,
+    implies,
+    make,
+    names,
+    parts,
+    quantified,
+    substitute,
+)
+from porism.exact.reading.grammar.kinds import DISTINCT, EVERY, IT, SUCH_THAT, Declaration, about
+from porism.exact.reading.grammar.predicates import OR, denied
+from porism.exact.reading.grammar.rules import define, rule, same
+
+HOLDS = "[holds [true] | is true | is satisfied | [恒 | 都 | 均 | 总] 成立]"
+WE_HAVE = (
+    "[we [always] have [that] | one has | it (holds | follows | is true) that"
+    " | the following [inequality | identity | equality | equation] holds | [都 | 恒 | 总 | 均 | 必] 有] [:]"
+)
+_IFF = "(iff | if and only if | exactly when | precisely when | is equivalent to | 当且仅当 | 等价于 | 的充要条件是)"
+_ALSO = "(and | but | 且 | 并且 | 而且)"
+_FORMULA = (
+    "[[the] [following | quadratic | simultaneous] (equation | equations | inequality | identity | congruence"
+    " | congruences | system [of equations]) [:]  | (方程 [组] | 不等式 | [恒] 等式) [:]]"
+)
+
+
+def _is_root(value: Term, equation: Term) -> Term | None:
+    equation = equation if equation.op in PROPOSITIONS else make("eq", equation, 0)
+    return substitute(equation, {"x": value}) if "x" in names(equation) - names(value) else None
+
+
+define(
+    "predicate",
+    lambda n: make("eq", make("divisor_count", IT), n),
+    "has [exactly] {expression} [distinct] positive (divisors | factors)",
+)
+define("simple", same, f"{_FORMULA} {{relation}} {HOLDS}")
+define("simple", lambda value, predicate: about(predicate, value), "{value} {predicate}")
+define("simple", partial(make, "eq"), "{value} (is | equals | can be (written | expressed) as | 是 | 为) {value}")
+define(
+    "simple",
+    lambda values, said: about(said, *values),
+    "[both] {values} (are [both | all] | [都 | 均] (是 | 为)) {properties}",
+)
+define("simple", lambda variables, within: about(within, *variables), "{names} ([is | are | lies] in | 属于) {set}")
+define(
+    "simple", lambda pair: make("eq", Term("gcd", pair), 1), "{pair} (are (coprime | relatively prime) | 互质 | 互素)"
+)
+define("simple", lambda declared: declared.condition if len(declared.variables) > 1 else None, "{bounded}")
+define("simple", _is_root, "{value} is a (root | solution) (of | to) " + _FORMULA + " ({relation} | {expression})")
+define("simple", denied, "it is (not true | false | not the case) that {simple}")
+
+
+@rule("simple", f"{{relation}} {OR} {{last_option}}")
+def _one_of(first: Term, others: tuple[Term, ...]) -> Term | None:
+    if first.op != "eq" or free(*others):
+        return None
+    return any_of([first, *(make("eq", first.args[0], other) for other in others)])
+
+
+@rule("simple", "{generic} {predicate}")
+def _generic(subject: tuple[Declaration, Term], predicate: Term) -> Term | None:
+    """ "The sum of two primes is even" is about any two; "… is equal to 10" may be about a certain two."""
+    said = about(predicate, subject[1])
+    specific = predicate.op in (*ORDERS, "eq") and predicate.args[0] == IT
+    return None if said is None or specific or names(predicate) != {IT.name} else _for_all(subject[0], said)
+
+
+@rule("simple", "(every | all | each | any) {plain_kind} [{comparison}] (is | are) {properties}")
+def _every(kind: Term, comparison: Term | None, said: Term) -> Term | None:
+    if said.name == "in words":  # "All integers are not even" may mean that some are not.
+        return None
+    n = fresh("", said, comparison or TRUE, like="n")
+    condition, claim = about(all_of([kind, comparison or TRUE]), n), about(said, n)
+    return _for_all(Declaration((n,), condition), claim) if condition and claim else None
+
+
+@rule("simple", "no {plain_kind} [{comparison}] {predicate}")
+def _none(kind: Term, comparison: Term | None, said: Term) -> Term | None:
+    return _every(kind, comparison, make("not", said)) if DISTINCT not in parts(said, "and") else None
+
+
+_SOLUTIONS = "(solution | solutions | root | roots)"
+
+
+@rule("simple", f"{_FORMULA} {{relation}} has (a | an | at least one) [{{adjectives}}] {_SOLUTIONS} [{{among}}]")
+@rule("simple", f"{_FORMULA} {{relation}} 有 [{{plain_kind}}] (解 | 根) [{{among}}]")
+def _solvable(equation: Term, kind: Term | None, among: Term | None) -> Term:
+    """Which letters are the unknowns is settled once the whole statement is read."""
+    return make("solvable", equation, all_of([kind or TRUE, among or TRUE]))
+
+
+@rule("simple", f"{_FORMULA} {{relation}} (has no | does not have [any]) [{{adjectives}}] {_SOLUTIONS} [{{among}}]")
+@rule("simple", f"{_FORMULA} {{relation}} (没有 | 无) [{{plain_kind}}] (解 | 根) [{{among}}]")
+@rule(
+    "simple", f"there (is | are) no [{{2:adjectives}}] {_SOLUTIONS} [{{3:among}}] (to | of) {_FORMULA} {{1:relation}}"
+)
+def _unsolvable(equation: Term, kind: Term | None, among: Term | None) -> Term:
+    return make("not", _solvable(equation, kind, among))
+
+
+define("among", same, "(in | over) ({plain_kind} | {set})")
+
+
+@rule("simple", f"{_FORMULA} {{relation}} has no {_SOLUTIONS} (in | with | for) {{kind_group}}")
+def _no_solution_in(equation: Term, declared: Declaration) -> Term:
+    return make("not", _exists(declared, equation))
+
+
+def _described(kind: Term, rest: Term) -> Term | None:
+    """ "x and y are real numbers with x + y = 2"."""
+    return all_of([kind, rest]) if any(part.op == "is" for part in parts(kind, "and")) else None
+
+
+def _listed(first: Term, rest: Term) -> Term | None:
+    """None for "0 < a, b < 1", which is two conditions or one about both."""
+    second = next(iter(parts(rest, "and")), TRUE)
+    if {first.op, second.op} <= {"lt", "le"} or {first.op, second.op} <= {"gt", "ge"}:
+        ends, middle = (first.args[0], second.args[1]), (first.args[1], second.args[0])
+        if all(term.op == "var" for term in middle) and all(term.op != "var" for term in ends):
+            return None
+    return all_of([first, rest])
+
+
+define("conjunction", lambda a, b: all_of([a, b]), f"{{simple}} [,] {_ALSO} ({{simple}} | {{conjunction}})")
+define("disjunction", lambda a, b: any_of([a, b]), f"{{simple}} [,] {OR} ({{simple}} | {{disjunction}})")
+
+
+@rule("conjunction", "{simple} , {conjunction}")
+def _listed_claims(first: Term, rest: Term) -> Term | None:
+    """None for "a + b ≥ 2, a > 1 and b > 1", where what follows the comma may be assumed."""
+    later = [part.args[0] for part in parts(rest, "and") if part.args]
+    limits = all(subject.op == "var" and subject.name in names(first) for subject in later)
+    return None if limits else _listed(first, rest)
+
+
+@rule("disjunction", "{simple} , {disjunction}")
+def _listed_alternatives(first: Term, rest: Term) -> Term | None:
+    """Only for a row of like things: in "x > 0, y = 1 or y = 2" the comma means "and"."""
+    alike = first.op in ("eq", "cong") and all(part.op == first.op for part in rest.args)
+    return any_of([first, rest]) if alike and all(part.args[0] == first.args[0] for part in rest.args) else None
+
+
+define("junction", same, "{simple}", "[both] {conjunction}", "[either] {disjunction}")
+
+define("condition", same, "{simple}")
+define("condition_list", _described, f"{{condition}} [,] {SUCH_THAT} {{condition_list}}")
+define(
+    "condition_list",
+    lambda a, declared, b: all_of([a, _for_all(declared, b)]),
+    "{condition} [,] and for all {declaration} , {relation}",
+)
+
+define("condition", lambda claim, remark: all_of([claim, remark]), "{relation} < [where | 其中] {conditions} >")
+define("condition", lambda declared, claim: _for_some(declared, claim), "{2:simple} for some {1:declaration}")
+define("condition_list", same, "{condition}")
+define("condition_list", _listed, "{condition} , {condition_list}")
+define("condition_list", lambda a, b: all_of([a, b]), f"{{condition}} [, | ;] {_ALSO} [that] {{condition_list}}")
+define("condition_list", lambda a, b: all_of([a, b]), "{relation} [;] {relations}")
+define("relations", lambda a, b: all_of([a, b or TRUE]), "{relation} [[;] {relations}]")
+define("conditions", same, "[:] {condition_list}", "[either] {disjunction}")
+
+
+def _for_all(declared: Declaration, claim: Term) -> Term:
+    return quantified("forall", declared.variables, implies(declared.condition, claim))
+
+
+def _exists(declared: Declaration, claim: Term | None) -> Term:
+    return quantified("exists", declared.variables, all_of([declared.condition, claim or TRUE]))
+
+
+def _for_some(declared: Declaration, claim: Term) -> Term | None:
+    """None for "not … for some n", whose scope is unclear."""
+    return None if claim.name == "in words" else _exists(declared, claim)
+
+
+@rule("conditions", f"{{condition_list}} [,] (for [{EVERY}] | when) {{declaration}}")
+def _holding_for(conditions: Term, declared: Declaration) -> Term | None:
+    bound = {variable.name for variable in declared.variables}
+    covered = [part for part in parts(conditions, "and") if names(part) & bound]
+    rest = [part for part in parts(conditions, "and") if part not in covered]
+    return all_of([*rest, _for_all(declared, all_of(covered))]) if covered else None
+
+
+_FOR = f"(for [{EVERY}] | given [any] | 对 [于] [{EVERY}] | 任给 | 任意)"
+define("clause", same, "{junction}", "< {clause} >")
+define("clause", _for_all, f"{_FOR} {{declaration}} [, | : | .] {WE_HAVE} {{clause}}")
+define(
+    "clause",
+    lambda x, kind, claim: (said := about(kind, *x)) and _for_all(Declaration(x, said), claim),
+    f"(无论 | 不论) {{names}} (取 | 为) (何 | 任何 | 什么) {{plain_kind}} [时] [,] {WE_HAVE} {{junction}}",
+)
+define("clause", _for_all, f"{EVERY} {{variables}} (satisfies | satisfy) {{junction}}")
+define("clause", implies, f"(if | when | whenever) {{conditions}} ([,] then [,] | ,) {WE_HAVE} {{clause}}")
+define("clause", implies, f"(若 | 如果 | 假如) {{conditions}} [,] (则 | 那么) {WE_HAVE} {{clause}}")
+define("clause", implies, f"当 {{conditions}} 时 [,] {WE_HAVE} {{clause}}")
+define("clause", implies, "{junction} [,] (implies [that] | only if) {junction}")
+define("clause", implies, "{2:simple} [,] (if | when | whenever | provided [that]) {1:conditions}")
+define("clause", partial(make, "iff"), f"{{junction}} [,] {_IFF} ({{junction}} | {{existence}})")
+define("clause", lambda declared, claim: _for_some(declared, claim), "{2:junction} for some {1:declaration}")
+define("clause", _for_all, "{2:junction} [,] for any {1:declaration}")
+define("clause", same, "{existence}")
+
+
+@rule(
+    "clause",
+    "{junction} [,] for (all | every | each) {declaration}",
+    f"{{junction}} 对 [于] {EVERY} {{declaration}} {HOLDS}",
+)
+def _throughout(claim: Term, declared: Declaration) -> list[Term]:
+    wide = [make("not", _for_all(declared, claim.args[0]))] if claim.name == "in words" else []
+    return [_for_all(declared, claim), *wide]
+
+
+@rule("clause", "{junction} [,] for {declaration}")
+def loosely(claim: Term, declared: Declaration) -> list[Term]:
+    """ "… for integers k" means all of them, but in "n = 2k for an integer k" it means some."""
+    equations = [part for part in parts(claim, "or") if part.op == "eq"]
+    loose = [
+        variable
+        for variable in declared.variables
+        if any((variable.name in names(e.args[0])) != (variable.name in names(e.args[1])) for e in equations)
+    ]
+    if not loose or not any(part.op == "is" for part in parts(declared.condition, "and")):
+        return [_for_all(declared, claim)]
+    own = [part for part in parts(declared.condition, "and") if names(part) & names(*loose)]
+    others = all_of(part for part in parts(declared.condition, "and") if part not in own)
+    outer = Declaration(tuple(v for v in declared.variables if v not in loose), others)
+    return [_for_all(declared, claim), _for_all(outer, _exists(Declaration(tuple(loose), all_of(own)), claim))]
+
+
+_BODY = f"{{variables}} [,] ({SUCH_THAT} | : | ,) ({{conditions}} | {{clause}})"
+_THERE_IS = "there (exists | exist | is | are)"
+define("existence", _exists, f"({_THERE_IS} [some | at least one] | 存在) {_BODY}", "for some {declaration} , {clause}")
+define(
+    "existence",
+    lambda declared, claim: make("not", _exists(declared, claim)),
+    f"({_THERE_IS} no | there (does | do) not exist [any] | 不存在) {_BODY}",
+    "no {variables} (satisfies | satisfy) {conditions}",
+)
+
+
+@rule("existence", f"({_THERE_IS} (a unique | exactly one) | 存在唯一 [的]) {_BODY}")
+def _unique(declared: Declaration, claim: Term) -> Term | None:
+    if len(declared.variables) > 1:
+        return None
+    (x,), said = declared.variables, all_of([declared.condition, claim])
+    y = fresh("", said, x)
+    return make(
+        "exists", x, all_of([said, make("forall", y, implies(substitute(said, {x.name: y}), make("eq", y, x)))])
+    )
+
+
+@rule("clause", f"{{relation}} [, | .] [with | and] equality [holds | holding] {_IFF} {{conditions}}")
+@rule("clause", "{relation} , (当且仅当 {conditions} 时 [,] (等号成立 | 取等号) | 等号成立当且仅当 {conditions})")
+def _with_equality(inequality: Term, condition: Term) -> Term | None:
+    if inequality.op not in ("le", "ge"):
+        return None
+    return all_of([inequality, make("iff", make("eq", *inequality.args), condition)])

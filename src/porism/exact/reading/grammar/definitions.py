@@ -1,0 +1,177 @@
+"""Finds the hypotheses that define a function or a sequence. Any other `f(x)` is undeclared, and refused."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from porism.exact.claims.evaluate import Evaluator, Recurrence, constant
+from porism.exact.claims.language import Unreadable, say
+from porism.exact.claims.latex import maths
+from porism.exact.claims.problem import Problem
+from porism.exact.claims.surds import Disputed, NoValue, Undefined
+from porism.exact.claims.terms import (
+    TRUE,
+    Term,
+    all_of,
+    contains,
+    free,
+    fresh,
+    make,
+    names,
+    num,
+    parts,
+    rewritten,
+    substitute,
+    walk,
+)
+
+_CALLS = ("call", "inverse")
+
+
+def with_definitions(problem: Problem) -> Problem:
+    for name in dict.fromkeys(part.name for h in problem.hypotheses for part in walk(h) if part.op == "call"):
+        problem = _function(problem, name) or _sequence(problem, name) or problem
+    rules = [term for _, sequence in problem.sequences for term in (*sequence.initial, sequence.rule)]
+    for part in (part for term in (*problem.terms, *rules) for part in walk(term) if part.op in _CALLS):
+        raise Unreadable(
+            say(
+                f"“{part.name}” in {maths(part)} is an undeclared function or sequence. If it is a factor, write *.",
+                f"{maths(part)} 中的“{part.name}”是未定义的函数或数列。若是乘法，请写 *。",
+            )
+        )
+    return problem
+
+
+def _equation(hypothesis: Term, name: str) -> tuple[Term, Term, Term] | None:
+    """The guard and the two sides of a hypothesis that gives a value of `name`."""
+    guard = TRUE
+    while hypothesis.op == "forall":
+        hypothesis = hypothesis.args[1]
+    if hypothesis.op == "implies":
+        guard, hypothesis = hypothesis.args
+    if hypothesis.op == "eq" and (hypothesis.args[0].op, hypothesis.args[0].name) == ("call", name):
+        return guard, hypothesis.args[0], hypothesis.args[1]
+    return None
+
+
+def _calls(term: Term, name: str) -> list[Term]:
+    return [part for part in walk(term) if part.op in _CALLS and part.name == name]
+
+
+def _function(problem: Problem, name: str) -> Problem | None:
+    found = []
+    for hypothesis in problem.hypotheses:
+        if equation := _equation(hypothesis, name):
+            _, head, body = equation
+            plain = len(free(*head.args)) == len(head.args) and all(arg.op == "var" for arg in head.args)
+            if plain and names(head) & names(body) and not _calls(body, name):
+                found.append((hypothesis, *equation))
+    if len(found) != 1:
+        return None
+    hypothesis, guard, head, formula = found[0]
+    # In "f(x) = x² (x > 0)" the remark is the function's domain, if x is put to no other use.
+    remarks = [h for h in problem.hypotheses if h != hypothesis and names(h) and names(h) <= names(head)]
+    others = [term for term in problem.terms if term not in (hypothesis, *remarks)]
+    if hypothesis.op != "eq" or names(*others) & names(head) or any(contains(h, _CALLS) for h in remarks):
+        remarks = []
+    guard = all_of([guard, *remarks])
+    body = formula if guard == TRUE else make("cases", guard, formula)
+
+    def written_out(part: Term) -> Term:
+        if part.op not in _CALLS or part.name != name or len(part.args) != len(head.args):
+            return part
+        if part.op == "call":
+            return substitute(body, {p.name: arg for p, arg in zip(head.args, part.args, strict=True)})
+        t = fresh("", *problem.terms, part, like="t")
+        reaches = make("eq", substitute(body, {head.args[0].name: t}), part.args[0])
+        return make("only", make("values", t, all_of([Term("is", (t,), sort="real"), reaches]), t))
+
+    rest = replace(problem, hypotheses=tuple(h for h in problem.hypotheses if h not in (hypothesis, *remarks)))
+    rest = replace(rest, definitions=(*problem.definitions, make("eq", head, formula)))
+    return rest.mapped(lambda term: rewritten(term, written_out))
+
+
+def _offset(index: Term, n: Term) -> int | None:
+    """c, if `index` is n + c."""
+    rest = [part for part in parts(index, "add") if part != n]
+    return constant(Term("add", (num(0), *rest))) if len(rest) == len(parts(index, "add")) - 1 else None
+
+
+def _sequence(problem: Problem, name: str) -> Problem | None:
+    equations = {h: equation for h in problem.hypotheses if (equation := _equation(h, name))}
+    rules = [h for h, (_, head, _) in equations.items() if free(head)]
+    if len(rules) != 1 or any(len(call.args) != 1 for term in problem.terms for call in _calls(term, name)):
+        return None
+    guard, head, rule = equations.pop(rules[0])
+    n = free(head)[0]
+    top, offsets = _offset(head.args[0], n), [_offset(call.args[0], n) for call in _calls(rule, name)]
+    initial = _initial_terms(name, list(equations.values()))
+    if top is None or not initial or names(rule) - {n.name} or any(c is None or c >= top for c in offsets):
+        return None
+    # A rule without "for all" takes its range from a remark beside it.
+    remarks = [h for h in problem.hypotheses if rules[0].op == "eq" and h != rules[0] and n.name in names(h)]
+    first, order = min(initial), top - min((c for c in offsets if c is not None), default=top)
+    if not _covers(all_of([guard, *remarks]), n, first + len(initial) - top, exactly=len(initial) != order):
+        return None
+    # Then "(n ≥ 3)" might also limit a claim about the same n.
+    if remarks and n.name in names(problem.goal) and not _covers(all_of(remarks), n, first, exactly=False):
+        return None
+    if order > len(initial) or any(b != a + 1 for a, b in pairwise(sorted(initial))):
+        return None
+
+    def member(part: Term) -> Term:
+        return Term("member", part.args, name) if (part.op, part.name) == ("call", name) else part
+
+    def shifted(part: Term) -> Term:
+        if part.op != "member":
+            return (
+                substitute(part, {n.name: n - top})
+                if top and not _members(part)
+                else part.having(map(shifted, part.args))
+            )
+        return part.having([n - (top - (_offset(part.args[0], n) or 0))])
+
+    values = tuple(initial[index] for index in sorted(initial))
+    sequence = Recurrence(first, values, n, shifted(rewritten(rule, member)))
+    _check_defined(name, sequence)
+    kept = tuple(h for h in problem.hypotheses if h not in (*equations, *rules, *remarks))
+    kept += tuple(remarks) if n.name in names(problem.goal) else ()
+    rest = replace(problem, hypotheses=kept, sequences=(*problem.sequences, (name, sequence)))
+    return rest.mapped(lambda term: rewritten(term, member))
+
+
+def _members(term: Term) -> bool:
+    return any(part.op == "member" for part in walk(term))
+
+
+def _initial_terms(name: str, equations: list[tuple[Term, Term, Term]]) -> dict[int, Term] | None:
+    known: dict[int, Term] = {}
+    # Last first, so that in "a_1 = a_2 = 1" the value reaches a_1.
+    for guard, head, value in reversed(equations):
+        if (value.op, value.name) == ("call", name) and (earlier := constant(value.args[0])) in known:
+            value = known[earlier or 0]
+        index = constant(head.args[0])
+        if index is None or index in known or guard != TRUE or free(value) or _calls(value, name):
+            return None
+        known[index] = value
+    return known
+
+
+def _covers(guard: Term, n: Term, start: int, *, exactly: bool) -> bool:
+    """Whether the rule's range is all of n ≥ start (and, if `exactly`, no more)."""
+    lowest = None
+    for part in parts(guard, "and"):
+        if part.op in ("ge", "gt") and part.args[0] == n and (bound := constant(part.args[1])) is not None:
+            lowest = max(bound + (part.op == "gt"), lowest if lowest is not None else bound)
+        elif part.op != "is" or part.args[0] != n:
+            return False
+    return lowest == start if exactly else lowest is None or lowest <= start
+
+
+def _check_defined(name: str, sequence: Recurrence) -> None:
+    try:
+        Evaluator({name: sequence}, work=20_000).value(Term("member", (num(sequence.first + 200),), name), {})
+    except NoValue as error:
+        if isinstance(error, Undefined | Disputed):
+            raise Unreadable(
+                say(f"Some term of the sequence {name} is undefined.", f"数列 {name} 的某一项没有定义。")
+            ) from error

@@ -1,0 +1,152 @@
+"""Grammar rules, and a parser that returns every reading: a statement is settled only if all its readings agree.
+
+In a pattern, `(a | b)` is a choice, `[a]` is optional, `{value}` is a phrase of that category, and `<` and `>` stand
+for round brackets in the text. Phrases are passed to the rule's action in order, or by label as in `{2:value}`; one
+that was left out is None. An action returns the meaning, a list of meanings, or None if the phrases do not fit.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from porism.exact.claims.language import Unreadable, say, unread
+from porism.exact.claims.terms import Term
+from porism.exact.reading.formula import read_tokens
+from porism.exact.reading.grammar.items import Item
+
+Action = Callable[..., Any]
+A = TypeVar("A", bound=Action)
+Captures = tuple[tuple[str, Any], ...]
+_MAX_READINGS = 3000
+
+
+@dataclass(frozen=True)
+class _Node:
+    kind: str
+    text: str = ""
+    label: str = ""
+    children: tuple["_Node", ...] = ()
+
+
+_RULES: dict[str, list[tuple[_Node, Action]]] = defaultdict(list)
+_TERMINALS: dict[str, Callable[["Parser", Item], Any]] = {}
+VOCABULARY: set[str] = set()
+
+
+def define(category: str, action: Action, *patterns: str) -> None:
+    for pattern in patterns:
+        pieces = re.findall(r"\{[\w:]+\}|[a-z]+|\S", pattern)[::-1]
+        _RULES[category].append((_choice(pieces), action))
+
+
+def rule(category: str, *patterns: str) -> Callable[[A], A]:
+    def register(action: A) -> A:
+        define(category, action, *patterns)
+        return action
+
+    return register
+
+
+def terminal(category: str, read: Callable[["Parser", Item], Any]) -> None:
+    """Let `read` give the meaning, or None, of one stretch of mathematics."""
+    _TERMINALS[category] = read
+
+
+def same(meaning: Any) -> Any:
+    return meaning
+
+
+def always(meaning: Any) -> Action:
+    return lambda *_: meaning
+
+
+def _choice(pieces: list[str]) -> _Node:
+    branches: list[list[_Node]] = [[]]
+    while pieces and (piece := pieces.pop()) not in ")]":
+        if piece == "|":
+            branches.append([])
+        elif piece in "([":
+            inner = _choice(pieces)
+            branches[-1].append(inner if piece == "(" else _Node("optional", children=(inner,)))
+        elif piece.startswith("{"):
+            label, _, category = piece[1:-1].rpartition(":")
+            branches[-1].append(_Node("phrase", category, label))
+        else:
+            VOCABULARY.add(piece)
+            branches[-1].append(_Node("word", {"<": "(", ">": ")"}.get(piece, piece)))
+    return _Node("choice", children=tuple(_Node("sequence", children=tuple(branch)) for branch in branches))
+
+
+def _blanks(node: _Node) -> Captures:
+    if node.kind == "phrase":
+        return ((node.label, None),)
+    children = node.children[:1] if node.kind == "choice" else node.children
+    return tuple(blank for child in children for blank in _blanks(child))
+
+
+class Parser:
+    def __init__(self, items: list[Item], functions: frozenset[str]) -> None:
+        self.items = items
+        self.functions = functions
+        # Outside LaTeX, "a" may be the article.
+        self._words = [item.word or ("a" if str(item) in "aA" and not item.tokens[0].tex else "") for item in items]
+        self._known: dict[tuple[str, int], list[tuple[int, Any]]] = {}
+        self._formulas: dict[Item, Term | Unreadable] = {}
+        self._furthest = 0
+
+    def readings(self, category: str) -> list[Any]:
+        """Every meaning of the whole text as one `category`. Raises `Unreadable` if there is none."""
+        if found := [meaning for end, meaning in self._phrases(category, 0) if end == len(self.items)]:
+            return found
+        at = min(self._furthest, len(self.items) - 1)
+        if self.items and isinstance(error := self._formulas.get(self.items[at]), Unreadable):
+            raise error
+        if self._furthest >= len(self.items):
+            raise Unreadable(say("The text is not a complete statement.", "这不是一个完整的命题。"))
+        raise unread(say(" ", "").join(map(str, self.items[max(at - 1, 0) : at + 5])))
+
+    def formula(self, item: Item) -> Term | None:
+        if item not in self._formulas:
+            try:
+                self._formulas[item] = read_tokens(list(item.tokens), self.functions)
+            except Unreadable as error:
+                self._formulas[item] = error
+        return found if isinstance(found := self._formulas[item], Term) else None
+
+    def _phrases(self, category: str, at: int) -> list[tuple[int, Any]]:
+        if (category, at) not in self._known:
+            self._known[category, at] = found = list(dict.fromkeys(self._meanings(category, at)))
+            self._furthest = max([self._furthest, *(end for end, _ in found)])
+            if len(found) > _MAX_READINGS:
+                raise Unreadable(say("The text can be read in too many ways.", "这段文字的读法太多。"))
+        return self._known[category, at]
+
+    def _meanings(self, category: str, at: int) -> Iterator[tuple[int, Any]]:
+        if category in _TERMINALS and at < len(self.items) and self.items[at].tokens:
+            yield from [(at + 1, m) for m in [_TERMINALS[category](self, self.items[at])] if m is not None]
+        for pattern, action in _RULES[category]:
+            for end, captures in self._match(pattern, at):
+                result = action(*(meaning for _, meaning in sorted(captures, key=lambda capture: capture[0])))
+                yield from ((end, m) for m in (result if isinstance(result, list) else [result]) if m is not None)
+
+    def _match(self, node: _Node, at: int) -> list[tuple[int, Captures]]:
+        match node.kind:
+            case "word":
+                if at >= len(self._words) or self._words[at] != node.text:
+                    return []
+                self._furthest = max(self._furthest, at + 1)
+                return [(at + 1, ())]
+            case "phrase":
+                return [(end, ((node.label, meaning),)) for end, meaning in self._phrases(node.text, at)]
+            case "optional":
+                return [(at, _blanks(node)), *self._match(node.children[0], at)]
+            case "choice":
+                return [found for branch in node.children for found in self._match(branch, at)]
+        states: list[tuple[int, Captures]] = [(at, ())]
+        for child in node.children:
+            states = [(end, before + new) for start, before in states for end, new in self._match(child, start)]
+            if not states:
+                break
+        return states

@@ -1,0 +1,192 @@
+"""From text to problems: one for each way in which the whole text can be read."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import product
+
+from porism.exact.claims.language import Unreadable, say
+from porism.exact.claims.problem import Problem
+from porism.exact.claims.terms import (
+    COMPARISONS,
+    QUANTIFIERS,
+    Term,
+    all_of,
+    bound_by,
+    contains,
+    free,
+    names,
+    parts,
+    rewritten,
+    substitute,
+)
+from porism.exact.reading.grammar.definitions import with_definitions
+from porism.exact.reading.grammar.items import items_of, known_tokens
+from porism.exact.reading.grammar.kinds import IT, about
+from porism.exact.reading.grammar.layout import restricting_title
+from porism.exact.reading.grammar.rules import VOCABULARY, Parser
+from porism.exact.reading.grammar.scopes import scoped
+from porism.exact.reading.grammar.sentences import Step, Steps
+from porism.exact.reading.tokens import function_names
+
+MAX_READINGS = 6
+_QUESTIONS = ("ask", "simplify", "solve")
+
+
+def screen(text: str, beside: str = "") -> None:
+    """Raise `Unreadable` at once if the text holds a word or sign that no rule knows."""
+    known_tokens(text, VOCABULARY, beside)
+
+
+def read_statement(text: str) -> list[Problem]:
+    tokens = known_tokens(text, VOCABULARY)
+    items = items_of(tokens)
+    lone = sum(item.word != "." for item in items) == 1
+    return _problems(Parser(items, function_names(tokens)).readings("text"), lone, restricting_title(text))
+
+
+def read_claim(variables: dict[str, str], hypotheses: list[str], claim: str) -> list[Problem]:
+    """The problem in a claim whose parts come separately, so that no part can change the meaning of another."""
+    declared = ", ".join(variables)
+    pieces = (*variables, *hypotheses, claim)
+    functions = function_names([token for text in pieces for token in known_tokens(f"{text},", VOCABULARY, declared)])
+
+    def meanings(text: str, category: str) -> list[Term]:
+        tokens = known_tokens(text.strip().rstrip(".。"), VOCABULARY, declared)
+        return Parser(items_of(tokens), functions).readings(category)
+
+    given = []
+    for name, domain in variables.items():
+        variable = meanings(name, "name")[0]
+        given.append([said for kind in meanings(domain, "domain") if (said := about(kind, variable))])
+    given += [meanings(text, "hypothesis") for text in hypotheses]
+    choices = product(*given, meanings(claim, "statement"))
+    return _problems((Step("assume", all_of(choice[:-1])), Step("claim", choice[-1])) for choice in choices)
+
+
+def _problems(readings: Iterable[Steps], lone: bool = False, title: str = "") -> list[Problem]:
+    problems, errors = [], []
+    for steps in readings:
+        try:
+            written = _assembled(tuple(step for step in steps if step.role != "induction"))
+            problem = scoped(with_definitions(written))
+        except Unreadable as error:
+            errors.append(error)
+            continue
+        induction = next((step.term.name for step in steps if step.role == "induction"), None)
+        problems.append(replace(problem, caveat=_caveat(problem, written.goal, lone, title), induction=induction))
+    # Readings that differ only in the order of their hypotheses are one.
+    distinct = list({replace(p, hypotheses=tuple(sorted(p.hypotheses, key=repr))): p for p in problems}.values())
+    if not distinct:
+        raise errors[0] if errors else _shapeless()
+    if len(distinct) > MAX_READINGS:
+        raise Unreadable(say("The text can be read in too many ways.", "这段文字的读法太多。"))
+    return distinct
+
+
+def _caveat(problem: Problem, written: Term, lone: bool, title: str) -> str:
+    if title and (problem.variables or any(contains(term, {*QUANTIFIERS, "values"}) for term in problem.terms)):
+        return say(
+            f"The title “{title}” may hold a hypothesis. State it in the problem, or leave the title out.",
+            f"标题“{title}”可能含有条件。请把条件写进题目，或去掉标题。",
+        )
+    if not problem.variables:
+        return ""
+    if lone and problem.goal.op in COMPARISONS and not all(map(free, problem.goal.args)):
+        return say(
+            "It does not hold for all values, but may be meant to be solved. Add “for all …” or “solve”.",
+            "它并非对所有取值成立，但也可能是要求解。请加上“对任意…”或“解…”。",
+        )
+    if written.name == "in words" and written.args[0].op in COMPARISONS:
+        return say(
+            "The denial may mean “never” or “not always”. Add “for all …” or “there is …”.",
+            "这里的否定可能指“恒不”，也可能指“不恒”。请加上“对任意…”或“存在…”。",
+        )
+    return ""
+
+
+def _shapeless() -> Unreadable:
+    return Unreadable(
+        say("It is not clear which part is given and which is to be proved.", "无法分清哪些是条件，哪些是结论。")
+    )
+
+
+def _assembled(steps: Steps) -> Problem:
+    roles = [step.role for step in steps]
+    given: tuple[str, ...]
+    wanted: tuple[str, ...]
+    if any(role in _QUESTIONS for role in roles):
+        given, wanted = ("assume", "state", "conclude"), _QUESTIONS
+    elif "claim" in roles:
+        given, wanted = ("assume", "state"), ("claim",)
+    else:
+        given, wanted = ("assume",), ("conclude",) if "conclude" in roles else ("state",)
+    first = next((at for at, role in enumerate(roles) if role not in given), len(roles))
+    hypotheses = tuple(parts(all_of(step.term for step in steps[:first]), "and"))
+    if first == len(roles) or roles[first] not in wanted or ("claim" in roles and roles[first] != "claim"):
+        raise _shapeless()
+    # Else "If A, B and C, find …" could also be read as assuming "if A, then B and C".
+    if any(step.role == "state" and step.term.op == "implies" for step in steps[:first]):
+        raise _shapeless()
+    if roles[first] not in _QUESTIONS:
+        if not set(roles[first:]) <= set(wanted) or roles[first:].count("state") > 1:
+            raise _shapeless()
+        return Problem("prove", hypotheses, all_of(step.term for step in steps[first:]))
+    if not set(roles[first + 1 :]) <= {"answer", "fraction"}:
+        raise _shapeless()
+    question, answers = steps[first], [step.term for step in steps if step.role == "answer"]
+    if question.role == "simplify" and not answers and free(question.term):
+        raise Unreadable(say("Which form is simplest is a matter of taste.", "何为最简形式并不确定。"))
+    problem = _question(question, hypotheses, answers)
+    return replace(problem, wants_fraction="fraction" in roles)
+
+
+def _question(question: Step, hypotheses: tuple[Term, ...], answers: list[Term]) -> Problem:
+    asked = question.term
+    for answer in answers:
+        # "x = 1 and x = 2" lists two solutions; a letter that is new in the answer may name a choice or a unit.
+        subjects = [part.args[0] for part in parts(answer, "and") if part.op == "eq"]
+        if len(set(subjects)) < len(subjects) or names(answer) - names(IT, *asked.args, asked, *hypotheses) - {
+            "i",
+            "e",
+        }:
+            raise _unfit()
+    if question.role == "solve":
+        unknowns, condition = bound_by(asked), asked.args[1]
+        if names(condition, *hypotheses) <= {unknown.name for unknown in unknowns} or _has_calls(hypotheses):
+            about_unknowns = tuple(rewritten(a, lambda part: _naming(part, asked.args[0])) for a in answers)
+            return Problem("solve", hypotheses, asked, about_unknowns)
+        # "Solve for x" among other unknowns asks for the one value that x must have.
+        hypotheses, asked = (*hypotheses, *parts(condition, "and")), asked.args[0]
+        if any(names(answer) - names(asked, IT) for answer in answers):
+            raise _unfit()
+    return Problem("ask", hypotheses, asked, tuple(_value_in(answer, asked) for answer in answers))
+
+
+def _has_calls(hypotheses: tuple[Term, ...]) -> bool:
+    return bool(hypotheses) and all(h.op == "eq" and h.args[0].op == "call" for h in hypotheses)
+
+
+def _naming(part: Term, unknowns: Term) -> Term:
+    """An answer's "it" as the unknown, or as the tuple of them."""
+    if IT not in part.args:
+        return part
+    if unknowns.op != "tuple":
+        return substitute(part, {IT.name: unknowns})
+    if part.op != "eq" or part.args[1].op != "tuple" or len(part.args[1].args) != len(unknowns.args):
+        raise _unfit()
+    return all_of(part.having(pair) for pair in zip(unknowns.args, part.args[1].args, strict=True))
+
+
+def _value_in(answer: Term, asked: Term) -> Term:
+    equations = parts(answer, "and")
+    if all(equation.op == "eq" for equation in equations):
+        subjects, values = (tuple(equation.args[side] for equation in equations) for side in (0, 1))
+        if subjects in ((IT,), (asked,)):
+            return values[0]
+        if asked.op == "tuple" and subjects == asked.args:
+            return Term("tuple", values)
+    raise _unfit()
+
+
+def _unfit() -> Unreadable:
+    return Unreadable(say("The answer given does not fit the question.", "所给答案与问题不对应。"))

@@ -1,0 +1,221 @@
+"""Values named in words: "the remainder when … is divided by 7", "the least integer n such that …"."""
+
+from functools import partial
+
+from porism.exact.claims.terms import TRUE, Term, all_of, free, fresh, joined, make, num, parts, var, walk
+from porism.exact.reading.grammar.kinds import AND, IT, SUCH_THAT, Declaration, about
+from porism.exact.reading.grammar.rules import always, define, rule, same
+
+OPEN = Term("tuple")
+"""As the variables of `values`: whichever variables the hypotheses leave open."""
+
+define("value", same, "{expression}", "[the] {described}", "{chinese_value}")
+define(
+    "described", same, "(expression | sum | product | number | integer | quantity | polynomial | fraction) {expression}"
+)
+define(
+    "described",
+    same,
+    "[exact | simplified] [numerical] value of {value}",
+    "following (expression | sum | product) [:] {expression}",
+)
+define("chinese_value", same, "[代数式 | 表达式] {expression} [的值]")
+define("values", lambda first, rest: (first, *rest), f"{{value}} (, [{AND}] | {AND}) {{more_values}}")
+define("more_values", lambda last: (last,), "{value}")
+define("more_values", same, "{values}")
+define("pair", lambda a, b: (a, b), f"{{expression}} ({AND} | ,) {{expression}}")
+
+define("described", partial(make, "mod"), "remainder (when | of) {value} [when it] [is] divided by {value}")
+define("described", partial(make, "mod"), "(remainder | residue) of {value} (modulo | (on | upon) division by) {value}")
+define("described", partial(make, "mod"), "modulo {2:expression} (remainder | residue) of {1:value}")
+define("described", lambda term: term if term.op == "mod" else None, "(remainder | residue) of {expression}")
+define("chinese_value", partial(make, "mod"), "{expression} (除以 {expression} | 被 {expression} 除) [所得] 的余数")
+define("described", lambda a, b: make("abs", a - b), "positive difference (between | of) {value} and {value}")
+define(
+    "described",
+    lambda share, whole: share * whole if share.args[1:] == (num(100),) else None,
+    "{expression} of {value}",
+)
+
+for _op, _english, _chinese in [
+    ("gcd", "(greatest | highest) common (divisor | factor)", "最大公 (约 | 因) 数"),
+    ("lcm", "(least | lowest) common multiple", "最小公倍数"),
+    ("add", "sum", "和"),
+    ("mul", "product", "[乘] 积"),
+]:
+    define("described", partial(Term, _op), f"{_english} of {{values}}")
+    define("chinese_value", partial(Term, _op), f"{{pair}} (的 | 之) {_chinese}")
+
+
+def _digits(x: Term, place: int, count: int) -> Term:
+    last = make("mod", x, 10 ** (place + count))
+    digits = make("floor", last / 10**place) if place else last
+    # The last digit of a negative number is not its remainder.
+    plainly_positive = all(part.op in ("num", "add", "mul", "pow", "factorial") for part in walk(x))
+    return digits if plainly_positive else make("cases", make("ge", x, 0), digits)
+
+
+_DIVISORS = "[distinct] positive [integer] (divisors | factors)"
+for _english, _chinese, _action in [
+    ("square", "平方", lambda x: x**2),
+    ("cube", "立方", lambda x: x**3),
+    ("[positive] square root", "算术平方根", lambda x: make("root", x, 2)),
+    ("cube root", "立方根", lambda x: make("root", x, 3)),
+    ("reciprocal", "倒数", lambda x: num(1) / x),
+    ("absolute value", "绝对值", partial(make, "abs")),
+    ("(units | unit | ones | last | final) digit", "(个位 | 末位) (数字 | 数)", partial(_digits, place=0, count=1)),
+    ("tens digit", "十位 (数字 | 数)", partial(_digits, place=1, count=1)),
+    ("hundreds digit", "百位 (数字 | 数)", partial(_digits, place=2, count=1)),
+    ("(last | final) two digits", "(末 | 最后) 两位 (数字 | 数)", partial(_digits, place=0, count=2)),
+    ("(last | final) three digits", "(末 | 最后) 三位 (数字 | 数)", partial(_digits, place=0, count=3)),
+    (f"number of {_DIVISORS}", "正 (约 | 因) 数 [的] 个数", partial(make, "divisor_count")),
+    (f"sum of [all [of]] [the] {_DIVISORS}", "[所有] 正 (约 | 因) 数 (之 | 的) 和", partial(make, "divisor_sum")),
+    (
+        "sum of [all [of]] [the] proper [positive] (divisors | factors)",
+        "真因数之和",
+        lambda x: make("divisor_sum", x) - x,
+    ),
+    ("sum of the digits", "各位数字之和", partial(make, "digit_sum")),
+]:
+    define("function", always(_action), _english)
+    define("chinese_function", always(_action), _chinese)
+define("described", lambda action, x: action(x), "{function} (of | in) {value}")
+define("chinese_value", lambda x, action: action(x), "{expression} 的 {chinese_function}")
+
+define("counted", always((1, 0)), "positive integers | counting numbers | 正整数")
+define(
+    "counted", always((2, -1)), "(odd [positive | natural | counting] | positive odd) (integers | numbers) | [正] 奇数"
+)
+define("counted", always((2, 0)), "(even (positive | counting) | positive even) (integers | numbers) | 正偶数")
+define("degree", always(2), "squares | 平方")
+define("degree", always(3), "cubes | 立方")
+
+
+@rule("described", "sum of [the {3:degree} of] the first {1:expression} {2:counted}")
+@rule("chinese_value", "前 {expression} 个 {counted} (的 | 之) [{degree}] [之] 和")
+def _first_few(count: Term, progression: tuple[int, int], degree: int | None) -> Term:
+    k = fresh("", count)
+    member = {(1, 0): k, (2, 0): num(2) * k, (2, -1): num(2) * k - 1}[progression]
+    return make("sum", k, 1, count, member**degree if degree else member)
+
+
+# Unnamed numbers, as in "the sum of two odd integers": a declaration, and the numbers themselves.
+Unnamed = tuple[Declaration, tuple[Term, ...]]
+_ANY = "[any | every | 任意 | 任何]"
+
+
+@rule("unnamed", f"{_ANY} {{kind}}")
+def _unnamed(kind: Term) -> Unnamed | None:
+    count = next((int(part.value) for part in parts(kind, "and") if part.op == "num"), 1)
+    variables = tuple(var(f"n_{at + 1}" if count > 1 else "n") for at in range(count))
+    condition = about(kind, *variables)
+    return (Declaration(variables, condition), variables) if condition else None
+
+
+@rule("unnamed", f"{_ANY} {{expression}} (consecutive | 个 (连续 | 相邻) [的]) {{plain_kind}}")
+@rule("unnamed", f"{_ANY} 连续 {{expression}} 个 {{plain_kind}}")
+def _consecutive(count: Term, kind: Term) -> Unnamed | None:
+    said, n = parts(kind, "and"), var("n")
+    ops = {part.args[0].op if part.op == "not" else part.op for part in said}
+    whole = any(part.sort in ("integer", "natural") for part in said)
+    if not (whole and ops <= {"is", "gt", "ge", "divides"} and count.value in range(2, 13)):
+        return None
+    step = 2 if "divides" in ops else 1
+    return Declaration((n,), about(kind, n) or TRUE), (n, *(n + step * at for at in range(1, int(count.value))))
+
+
+@rule("unnamed", "(a | an | any) {adjectives} [number] and (a | an | any) {plain_kind}")
+def _two_kinds(*kinds: Term) -> Unnamed | None:
+    variables = (var("m"), var("n"))
+    first, second = (about(kind, variable) for kind, variable in zip(kinds, variables, strict=True))
+    return (Declaration(variables, all_of([first, second])), variables) if first and second else None
+
+
+def _combined(op: str, unnamed: Unnamed, degree: int | None) -> tuple[Declaration, Term] | None:
+    declared, members = unnamed
+    return (declared, joined(op, (m**degree if degree else m for m in members))) if len(members) > 1 else None
+
+
+define("generic", partial(_combined, "add"), "the sum of [the {2:degree} of] {1:unnamed}")
+define("generic", partial(_combined, "add"), "{unnamed} (的 | 之) [{degree}] 和")
+define(
+    "generic",
+    lambda unnamed: _combined("mul", unnamed, None),
+    "the product of {unnamed}",
+    "{unnamed} (的 | 之) [乘] 积",
+)
+
+
+@rule("generic", "the {function} of {unnamed}", "{2:unnamed} 的 {1:chinese_function}")
+def _of_unnamed(action: "partial[Term]", unnamed: Unnamed) -> tuple[Declaration, Term] | None:
+    return (unnamed[0], action(unnamed[1][0])) if len(unnamed[1]) == 1 else None
+
+
+def values_of(declared: Declaration) -> Term:
+    subject = joined("tuple", declared.variables)
+    return make("values", subject, declared.condition, subject)
+
+
+@rule("solutions", "{kind} [[(that | which) (is | are)] {comparison}] [(that | which) (is | are) {property}]")
+def _unnamed_solutions(kind: Term, *properties: Term | None) -> Declaration | None:
+    said = [part for part in properties if part]
+    unknown = fresh("", *said, like="n")
+    condition = about(all_of([kind, *said]), unknown)
+    return Declaration((unknown,), condition) if said and condition else None
+
+
+@rule("solutions", f"{{plain_kind}} {SUCH_THAT} {{conditions}}")
+@rule("solutions", "[{plain_kind}] (solution | solutions | root | roots) (of | to) {conditions}")
+@rule("solutions", "{2:conditions} 的 [所有 | 全部] [{1:plain_kind}] (解 | 根)")
+def _roots(kind: Term | None, condition: Term) -> Declaration | None:
+    unknowns = tuple(dict.fromkeys(part for part in walk(condition) if part.op == "var"))
+    said = about(kind or TRUE, *unknowns)
+    return (
+        Declaration(unknowns, all_of([said, condition])) if len(unknowns) == 1 and said and IT not in unknowns else None
+    )
+
+
+define("solutions", Declaration.given, f"{{variables}} [,] {SUCH_THAT} {{clause}}")
+define("solutions", same, "{declaration}")
+define("solutions", Declaration.given, "[ordered] (pairs | triples) [of] {declaration} [{clause}]")
+define("solutions", Declaration.given, "(满足 | 使得 | 使) {2:conditions} [成立] 的 [所有] {1:variables}")
+define("extreme", always("least"), "smallest | least | minimum | minimal | lowest | 最小")
+define("extreme", always("greatest"), "largest | greatest | maximum | maximal | 最大")
+define("gathered", always("total"), "sum of [all [of]] [the]")
+define("gathered", always("product"), "product of [all [of]] [the]")
+define("gathered", always("count"), "number of [distinct]")
+
+
+@rule("described", "{extreme} [possible] {solutions}", "{gathered} [possible] {solutions}")
+@rule("chinese_value", "{extreme} [的] {solutions}")
+def selected(op: str, declared: Declaration) -> Term | None:
+    said = [part for part in parts(declared.condition, "and") if part.op != "is"]
+    return make(op, values_of(declared)) if said and (op == "count" or len(declared.variables) == 1) else None
+
+
+@rule("chinese_value", "(满足 | 使得 | 使) {conditions} [成立] 的 {extreme} [的] {variables}")
+def _selected_by(condition: Term, op: str, declared: Declaration) -> Term | None:
+    return selected(op, declared.given(condition))
+
+
+@rule("described", "{extreme} [possible] [value] (of | for) [the function] {value} [{range}]")
+@rule("described", "{gathered} [possible] values (of | for) {value} [{range}]")
+@rule("chinese_value", "[函数] {2:expression} [{3:range}] 的 {1:extreme} 值")
+def _open_selection(op: str, value: Term, condition: Term | None) -> Term:
+    return make(op, make("values", OPEN, condition or TRUE, value))
+
+
+@rule("described", "{extreme} [possible] value of [the function] {relation} [{range}]")
+def _of_function(op: str, definition: Term, condition: Term | None) -> Term | None:
+    """ "The least value of f(x) = x² - x"."""
+    named = (
+        definition.op == "eq"
+        and definition.args[0].op == "call"
+        and free(definition.args[0]) == free(definition.args[1])
+    )
+    return _open_selection(op, definition.args[1], condition) if named else None
+
+
+define("chinese_value", _of_function, "[函数] {2:relation} [{3:range}] 的 {1:extreme} 值")
+define("range", lambda declared: declared.condition, "[,] (for | over) [all] {declaration}")
+define("range", same, f"[,] ({SUCH_THAT} | where | when) {{conditions}}", "< {conditions} >")
