@@ -32,10 +32,13 @@ def solve(
     exact: bool | None = None,
     overwrite: bool = False,
     vault: Vault | Path | str | None = None,
+    level: str | None = None,
+    draft: str | None = None,
 ) -> SolveResult:
     """Work on the `problem.md` in a folder, or on a problem file, as `porism solve` does. Call it again to resume."""
     settings = {"workers": workers, "thrifty": thrifty, "exact": exact}
-    options = Options(model, _limits(max_cost, max_requests, max_time), settings, overwrite=overwrite)
+    limits = _limits(max_cost, max_requests, max_time)
+    options = Options(model, limits, settings, overwrite=overwrite, level=level, draft=draft)
     with ExitStack() as stack:
         opened = stack.enter_context(Vault(vault)) if isinstance(vault, Path | str) else vault
         return run_sync(solving.solve(Workspace.for_problem(path), options, opened))

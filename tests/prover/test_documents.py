@@ -64,13 +64,19 @@ def test_latex_compiles(solved):
     assert subprocess.run(command, cwd=solved.root, capture_output=True).returncode == 0
 
 
-def test_export_keeps_an_edited_file_and_refuses_a_withdrawn_solution(solved):
+def test_export_keeps_an_edited_file_and_never_shows_a_withdrawn_solution(solved):
     (solved.root / "solution.tex").write_text("Mine.")
     export(solved)
     assert (solved.backups / "solution.tex").read_text() == "Mine."
     revoke(solved, "longest-path")
+    assert [path.name for path in export(solved)] == ["progress.tex", "progress.html"]
+    text = (solved.root / "progress.tex").read_text()
+    assert "The problem is not solved" in text and "no second neighbour" not in text
+
+
+def test_there_is_nothing_to_export_before_any_work(tmp_path):
     with pytest.raises(BadInput, match="no trusted solution"):
-        export(solved)
+        export(Workspace.at(make_workspace(tmp_path)))
 
 
 def test_log_prints_one_roles_transcript(solved):

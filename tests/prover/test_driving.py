@@ -12,7 +12,9 @@ from porism.prover.session import Options, open_run
 from porism.prover.upkeep import request_capacity, request_stop
 from porism.prover.workspace import Workspace
 from tests.support.prover import (
+    FAIL,
     LEMMA,
+    PASS,
     STOP,
     WAIT,
     cast,
@@ -41,25 +43,38 @@ def keeps_trying(request):
 
 def test_there_is_no_queue_and_lowering_capacity_cancels_nothing(folder):
     calls = [*start("A", "B").calls, ("alphasolve_configure", {"capacity": 1}), *start("").calls]
-    result, requests = solve_with(folder, cast(generator=SLOW, orchestrator=[Reply(calls=calls), STOP]))
+    script = cast(generator=SLOW, orchestrator=[Reply(calls=[*start("C").calls, *calls]), STOP])
+    result, requests = solve_with(folder, script, workers=3)
     first, second, lowered, blank = (
         json.loads(m["content"]) for m in of_role(requests, "orchestrator")[1].messages[-4:]
     )
     assert (first["accepted"], second["reason"], blank["reason"]) == (True, "capacity_full", "invalid_instruction")
-    assert lowered == {"previousCapacity": 2, "capacity": 1, "active": 2, "overCapacity": True}
+    assert lowered == {"previousCapacity": 3, "capacity": 1, "active": 3, "overCapacity": True}
     assert (result.status, result.stopped_by) == ("unsolved", "gave_up")
 
 
-@pytest.mark.parametrize("habit", ["I am done.", WAIT, Reply(calls=[("glob", {"pattern": "*"})]), Reply("")])
-def test_an_idle_orchestrator_is_prompted_a_bounded_number_of_times(folder, habit):
-    result, requests = solve_with(folder, cast(generator=GIVES_UP, orchestrator=habit))
-    assert result.stopped_by == "idle"
-    assert of_role(requests, "orchestrator")[-1].text.count("The problem is still open") == 3
+LOOP = Reply("Now b a b a = e, and so the group is abelian. " * 300, finish="length")
 
 
-def test_a_silent_orchestrator_does_not_end_a_working_run(folder):
-    result, requests = solve_with(folder, cast(generator=Reply(draft(), delay=0.3), orchestrator="Nothing to add."))
-    assert (result.status, len(of_role(requests, "orchestrator"))) == ("solved", 1)
+@pytest.mark.parametrize(
+    ("habit", "most"),
+    [
+        ("I am done.", 2),
+        (Reply(""), 2),
+        (LOOP, 2),
+        (Reply("This model does not support tools.", status=400), 1),
+        (Reply(calls=[("glob", {"pattern": "*"})]), 24),
+        (WAIT, 4),
+    ],
+)
+def test_the_search_goes_on_with_a_useless_orchestrator(folder, habit, most):
+    result, requests = solve_with(folder, cast(generator=[*[GIVES_UP] * 4, draft()], orchestrator=habit), workers=1)
+    assert result.status == "solved" and len(of_role(requests, "orchestrator")) == most
+
+
+def test_the_orchestrator_is_not_asked_while_there_is_nothing_to_decide(folder):
+    result, requests = solve_with(folder, cast(verifier=[*[FAIL] * 4, PASS]))
+    assert (result.status, of_role(requests, "orchestrator")) == ("solved", [])
 
 
 def test_a_run_without_progress_changes_route_then_stops_and_can_go_on(folder):
@@ -147,7 +162,7 @@ def test_the_curator_writes_notes_from_one_digest_and_nowhere_else(folder):
     stray = ["verified_propositions/a.md", "knowledge/../solution.md", "knowledge/references/a.md"]
     script = cast(
         generator=GIVES_UP,
-        orchestrator=[WAIT, STOP],
+        orchestrator=STOP,
         curator=[Reply(calls=[("write", {"path": path, "content": "x"}) for path in stray]), Reply(calls=write)],
     )
     _, requests = solve_with(folder, script)
@@ -169,7 +184,7 @@ def test_the_curator_never_delays_a_solution_and_its_queue_waits(folder):
 
     script = cast(
         generator=[GIVES_UP, lambda request: busy.wait(30) and draft()],
-        orchestrator=[WAIT, start("Again."), WAIT],
+        orchestrator=[start("Again."), WAIT],
         curator=curator,
     )
     result, requests = solve_with(folder, script)

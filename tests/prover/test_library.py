@@ -17,6 +17,8 @@ from tests.support.prover import (
     FAIL,
     LEMMA,
     PASS,
+    STOP,
+    WAIT,
     cast,
     draft,
     lemma_then_theorem,
@@ -24,6 +26,7 @@ from tests.support.prover import (
     of_role,
     serving,
     solve_with,
+    start,
     trust,
 )
 
@@ -97,7 +100,8 @@ def test_a_lemma_revoked_in_mid_run_is_not_built_on(tmp_path):
         revoke(Workspace.at(tmp_path), "longest-path")
         return PASS
 
-    result, _ = solve_with(make_workspace(tmp_path), lemma_then_theorem(verifier_stepwise=[PASS, revoking]))
+    script = lemma_then_theorem(verifier_stepwise=[PASS, revoking], orchestrator=[start("Use it."), WAIT, STOP])
+    result, _ = solve_with(make_workspace(tmp_path), script)
     assert (result.status, trust(tmp_path)) == ("unsolved", {"longest-path": False})
     assert CITING in next(tmp_path.glob("unverified_propositions/*/proposition.md")).read_text()
 
@@ -108,7 +112,7 @@ def test_moving_rewrites_citations_and_only_the_marked_block(solved):
     move(Library(solved), "longest-path", "paths/longest")
     assert move(Library(solved), "paths", "graphs") == {"paths/longest": "graphs/longest"}
     assert trust(solved.root) == {"graphs/longest": True, "tree-has-leaf": True}
-    assert r"\ref{graphs/longest}" in solved.solution.read_text() and not is_withdrawn(solved)
+    assert "Lemma 1: `graphs/longest`" in solved.solution.read_text() and not is_withdrawn(solved)
     text = index.read_text()
     assert text.startswith("MINE\n") and text.endswith("MINE TOO\n") and "- graphs/" in text and "longest" not in text
     assert "[[longest]]" in (solved.verified / "graphs/index.md").read_text()
@@ -125,7 +129,7 @@ def test_a_rename_by_hand_is_no_edit(solved):
         ("tree-has-leaf", "refereed", True),
     }
     solve_with(solved.root, cast())
-    assert r"\ref{better}" in solved.solution.read_text() and (solved.verified / "better.evidence.json").exists()
+    assert "Lemma 1: `better`" in solved.solution.read_text() and (solved.verified / "better.evidence.json").exists()
 
 
 def test_refereeing_an_edit_restores_trust_and_pays_once(solved):
@@ -153,7 +157,7 @@ def test_a_lemma_added_by_hand_is_assumed_until_it_is_refereed(tmp_path):
     folder = make_workspace(tmp_path, files={"verified_propositions/paths/long.md": draft(LEMMA, "Finitely many.")})
     result, _ = solve_with(folder, cast(generator=draft(proof=r"By \ref{paths\long}.")))
     assert result.evidence == "user"
-    assert (folder / "solution.md").read_text().split("\n")[2].endswith("assumed, not checked: `paths/long`")
+    assert (folder / "solution.md").read_text().split("\n")[2].endswith("assumed, not checked: Lemma 1 (`paths/long`)")
     assert referee_with(Workspace.at(folder), cast())[0] == {"paths/long": "passed"}
     assert read_status(Workspace.at(folder)).evidence == "refereed"
     assert "assumed" not in (folder / "solution.md").read_text()

@@ -26,21 +26,20 @@ def test_a_proof_with_characters_that_no_text_file_has_is_saved_as_it_was_refere
 
 def test_the_orchestrator_is_told_of_names_that_the_disk_cannot_have(tmp_path):
     calls = [("mkdir", {"path": path}) for path in ("长" * 130, "index.md/x", "taken/x")]
-    script = cast(generator=[draft(LEMMA), draft()], orchestrator=[WAIT, Reply(calls=calls), start("a\ud800"), WAIT])
+    script = cast(generator=[draft(LEMMA), draft()], orchestrator=[Reply(calls=calls), start("a\ud800"), WAIT])
     result, requests = solve(tmp_path, script, {"verified_propositions/taken": ""})
-    told = [message["content"] for message in of_role(requests, "orchestrator")[2].messages[-3:]]
+    told = [message["content"] for message in of_role(requests, "orchestrator")[1].messages[-3:]]
     assert result.status == "solved" and all(text.startswith("Error: ") for text in told)
 
 
 def test_a_request_that_the_provider_rejects_is_not_sent_in_every_later_run(tmp_path):
     def orchestrator(request):
-        if "forbidden" in request.text.partition("</problem>")[2] and request.messages[-1]["role"] == "tool":
-            return Reply("Content Exists Risk", status=400)
-        return start("Go on.") if "Earlier turns" in request.last else WAIT
+        return STOP if "Earlier turns" in request.text else Reply("Content Exists Risk", status=400)
 
-    script = cast(generator=[draft("A forbidden lemma."), draft()], orchestrator=orchestrator)
-    assert solve(tmp_path, script)[0].exit_code == 3
-    assert solve(tmp_path, script)[0].status == "solved"
+    script = cast(generator="## No proof\nNothing comes to mind.", orchestrator=orchestrator)
+    result, requests = solve(tmp_path, script)
+    assert (result.stopped_by, len(of_role(requests, "orchestrator"))) == ("stalled", 1)
+    assert solve(tmp_path, script)[0].stopped_by == "gave_up"
 
 
 @pytest.mark.parametrize("name", ["verified_propositions", "unverified_propositions", ".porism", "progress.md/x"])

@@ -13,6 +13,7 @@ from tests.support.prover import (
     NO,
     PASS,
     PROBLEM,
+    STOP,
     THEOREM,
     WAIT,
     YES,
@@ -38,46 +39,49 @@ def test_a_proof_that_passes_becomes_the_solution(folder):
     result, requests = solve_with(folder, cast(generator=Reply(draft(), reasoning="PRIVATE DOUBTS")))
     assert (result.status, result.evidence, result.answer, result.exit_code) == ("solved", "refereed", THEOREM, 0)
     roles = Counter(request.role.partition(".")[0] for request in requests)
-    assert (roles["generator"], roles["verifier"], roles["theorem_checker"]) == (1, 5, 5)
+    assert (roles["generator"], roles["verifier"], roles["theorem_checker"]) == (1, 4, 5)
     assert not any("PRIVATE DOUBTS" in json.dumps(request.body) for request in requests)
     solution = (folder / "solution.md").read_text()
-    assert solution.startswith(f"# Solution\n\n**Answer.** {THEOREM}")
-    assert (
-        f"## Problem\n\n{PROBLEM}\n\n## Verified Proposition Chain\n\n### 1. tree-has-leaf\n\n## Statement" in solution
-    )
+    assert solution.startswith(f"# Solution\n\n## Problem\n\n{PROBLEM}\n\n## Theorem\n\n{THEOREM}\n\n**Proof.** An end")
     evidence = json.loads((folder / "verified_propositions/tree-has-leaf.evidence.json").read_text())
-    assert [review["verdict"] for review in evidence["reviews"]] == ["pass"] * 5 + ["yes"] * 5
+    assert [review["verdict"] for review in evidence["reviews"]] == ["pass"] * 4 + ["yes"] * 5
     assert {review["model"] for review in evidence["reviews"]} == {"deepseek:deepseek-flash"}
 
 
-def test_verifiers_share_the_start_of_their_prompts(folder):
-    _, requests = solve_with(folder, cast())
-    prompts = [request.text for request in of_role(requests, "verifier")]
-    assert len(set(prompts)) == 5
-    assert len({prompt.partition("go deepest here")[0] for prompt in prompts}) == 1
+def test_verifiers_share_their_tools_and_the_start_of_their_prompts(folder):
+    _, requests = solve_with(folder, lemma_then_theorem())
+    panel = of_role(requests, "verifier")[-5:]
+    assert len({request.text for request in panel}) == 5
+    assert len({(json.dumps(r.body["tools"]), r.text.partition("go deepest here")[0]) for r in panel}) == 1
 
 
-def test_the_reviser_gets_every_failing_review_and_the_next_verifiers_none(folder):
-    script = cast(verifier_stepwise=["STEP TWO\n" + FAIL, PASS], verifier_citation=["NO SOURCE\n" + FAIL, PASS])
+def test_the_reviser_gets_every_objection_and_the_next_verifiers_none(folder):
+    script = cast(
+        verifier_stepwise=["Well written.\n\nError: STEP TWO divides by zero.\nVerdict: fail", PASS],
+        verifier_failure_modes=["I see NO SOURCE.\nVerdict: fail", PASS],
+    )
     result, requests = solve_with(folder, script)
     (reviser,) = of_role(requests, "reviser")
-    assert "STEP TWO" in reviser.text and "NO SOURCE" in reviser.text and "Each step holds" not in reviser.text
-    assert len(of_role(requests, "verifier")) == 10
+    assert "STEP TWO" in reviser.text and "NO SOURCE" in reviser.text
+    assert "Each step holds" not in reviser.text and "Well written" not in reviser.text
+    assert len(of_role(requests, "verifier")) == 8
     assert not any("STEP TWO" in request.text for request in of_role(requests, "verifier"))
     assert (result.status, len(of_role(requests, "theorem_checker"))) == ("solved", 5)
 
 
 def test_a_check_does_not_count_for_a_revised_statement(folder):
-    script = cast(verifier_stepwise=[FAIL, PASS], reviser=draft(LEMMA), theorem_checker=[YES, NO, YES])
+    script = cast(
+        verifier_stepwise=[FAIL, PASS], reviser=draft(LEMMA), theorem_checker=[YES, NO, YES], orchestrator=STOP
+    )
     result, requests = solve_with(folder, script)
     assert [section(r, "statement") for r in of_role(requests, "theorem_checker")] == [THEOREM, LEMMA]
     assert (result.status, trust(folder)) == ("unsolved", {"tree-has-leaf": True})
 
 
-def test_six_failed_rounds_leave_a_readable_report(folder):
-    result, requests = solve_with(folder, cast(verifier_stepwise=FAIL))
+def test_a_failed_line_leaves_a_readable_report(folder):
+    result, requests = solve_with(folder, cast(verifier_stepwise=FAIL, orchestrator=STOP), rounds=2)
     assert (result.status, result.exit_code, trust(folder)) == ("unsolved", 1, {})
-    assert (len(of_role(requests, "reviser")), len(of_role(requests, "verifier"))) == (5, 30)
+    assert (len(of_role(requests, "reviser")), len(of_role(requests, "verifier"))) == (1, 8)
     progress = (folder / "progress.md").read_text()
     assert THEOREM in progress and "the second step is not justified" in progress and "not a proof" in progress
     assert not (folder / "solution.md").exists()
@@ -87,7 +91,7 @@ def test_six_failed_rounds_leave_a_readable_report(folder):
 
 @pytest.mark.parametrize("review", ["The proof does not pass.", Reply(PASS, finish="length"), Reply("")])
 def test_an_unclear_or_cut_review_is_asked_for_once_more_and_is_no_pass(folder, review):
-    result, requests = solve_with(folder, cast(verifier_premise_chain=review), rounds=1)
+    result, requests = solve_with(folder, cast(verifier_premise_chain=review, orchestrator=STOP), rounds=1)
     assert (result.status, trust(folder)) == ("unsolved", {})
     assert len(of_role(requests, "verifier.premise_chain")) == 2
 
@@ -108,7 +112,7 @@ def test_a_cut_review_buys_no_revision(folder):
     ],
 )
 def test_anything_but_five_of_five_leaves_the_problem_open(folder, checks):
-    result, _ = solve_with(folder, cast(theorem_checker=list(checks)))
+    result, _ = solve_with(folder, cast(theorem_checker=list(checks), reviser=draft(), orchestrator=STOP))
     assert (result.status, trust(folder)) == ("unsolved", {"tree-has-leaf": True})
     assert not (folder / "solution.md").exists()
 
@@ -125,7 +129,7 @@ def test_no_to_a_question_is_solved_in_the_problems_language(tmp_path):
         folder, cast(generator=draft("**答案：** 不存在。\n\n每棵树都有叶子。"), theorem_checker=YES)
     )
     assert (result.status, result.answer) == ("solved", "不存在。")
-    assert (folder / "solution.md").read_text(encoding="utf-8").startswith("# Solution\n\n**答案：** 不存在。")
+    assert (folder / "solution.md").read_text(encoding="utf-8").startswith("# 解答\n\n**答案：** 不存在。")
 
 
 @pytest.mark.parametrize(
@@ -139,7 +143,7 @@ def test_no_to_a_question_is_solved_in_the_problems_language(tmp_path):
 def test_code_sends_a_draft_back_before_any_verifier_is_paid(folder, first, told):
     result, requests = solve_with(folder, cast(generator=first))
     assert told in of_role(requests, "reviser")[0].text
-    assert (result.status, len(of_role(requests, "verifier"))) == ("solved", 5)
+    assert (result.status, len(of_role(requests, "verifier"))) == ("solved", 4)
 
 
 def test_a_false_equality_is_evidence_but_rejects_nothing(folder):
@@ -155,16 +159,16 @@ def test_admitting_failure_costs_no_verifier(folder):
 
 
 def test_thrifty_stops_at_the_first_failure(folder):
-    result, requests = solve_with(folder, cast(verifier_citation=[FAIL, PASS]), thrifty=True)
+    result, requests = solve_with(folder, cast(verifier_failure_modes=[FAIL, PASS]), thrifty=True)
     roles = [request.role.removeprefix("verifier.") for request in requests if request.role != "orchestrator"]
-    assert roles[:4] == ["generator", "format_references", "citation", "reviser"]
-    assert (result.status, len(roles)) == ("solved", 14)
+    assert roles[:4] == ["generator", "format_references", "failure_modes", "reviser"]
+    assert (result.status, len(roles)) == ("solved", 13)
 
 
 def test_a_solution_holds_what_it_cites_and_verifiers_see_only_statements(folder):
     result, requests = solve_with(folder, lemma_then_theorem())
     solution = (folder / "solution.md").read_text()
-    assert result.status == "solved" and solution.index("### 1. longest-path") < solution.index("### 2. tree-has-leaf")
+    assert result.status == "solved" and solution.index(f"## Lemma 1\n\n{LEMMA}") < solution.index("By Lemma 1 take")
     last = of_role(requests, "verifier")[-1].text
     assert LEMMA in last and "finitely many paths" not in last
     assert len(of_role(requests, "theorem_checker")) == 1 + 5
@@ -172,8 +176,8 @@ def test_a_solution_holds_what_it_cites_and_verifiers_see_only_statements(folder
 
 def test_a_statement_in_the_library_is_not_refereed_twice(folder):
     drafts = [draft(LEMMA), draft(LEMMA.replace(" a ", "\na "), "Another proof.")]
-    _, requests = solve_with(folder, cast(generator=drafts, orchestrator=[WAIT, start("Again."), WAIT]))
-    assert (len(of_role(requests, "generator")), len(of_role(requests, "verifier"))) == (2, 5)
+    _, requests = solve_with(folder, cast(generator=drafts, orchestrator=[start("Again."), WAIT, STOP]))
+    assert (len(of_role(requests, "generator")), len(of_role(requests, "verifier"))) == (2, 4)
     assert len(trust(folder)) == 1
 
 

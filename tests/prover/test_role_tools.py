@@ -53,9 +53,11 @@ def test_the_citation_verifier_and_its_helper_cannot_read_notes(folder):
     read = ("read", {"path": "knowledge/trees.md"})
     helper = ("alphasolve_subagent", {"type": "reasoning", "task": "Look."})
     script = cast(
-        verifier_citation=[Reply(calls=[read, helper]), PASS], reasoning=[Reply(calls=[read]), "INCONCLUSIVE"]
+        generator=draft(proof=r"By \ref{mine}."),
+        verifier_citation=[Reply(calls=[read, helper]), PASS],
+        reasoning=[Reply(calls=[read]), "INCONCLUSIVE"],
     )
-    _, requests = solve_with(folder, script)
+    _, requests = solve_with(make_workspace(folder, files={"verified_propositions/mine.md": "A lemma."}), script)
     assert len(of_role(requests, "reasoning")) == 2
     assert not any("A NOTE" in request.text for request in requests if request.role != "generator")
 
@@ -74,7 +76,7 @@ def test_roles_get_their_own_helpers_and_only_two_get_python(folder):
     assert (computed, reasoned, json.loads(decided)["verdict"]) == ("121", "PROVED", "proved")
     assert {request.role for request in requests if "alphasolve_python" in request.tools} == {"compute"}
     without = {request.role for request in requests if "alphasolve_subagent" not in request.tools}
-    assert without == {"verifier.format_references", "theorem_checker", "orchestrator", "compute", "reasoning"}
+    assert without == {"theorem_checker", "compute", "reasoning"}
 
 
 def test_a_large_library_is_searched_not_pasted(tmp_path):

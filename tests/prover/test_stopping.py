@@ -61,7 +61,7 @@ def test_runs_of_a_few_requests_each_add_up_to_one_run(folder):
         if result.status == "solved":
             break
         assert result.stopped_by == "max_requests"
-    assert result.status == "solved" and len(seen) == 18
+    assert result.status == "solved" and len(seen) == 16
 
 
 def test_the_cost_cap_is_a_total_that_only_the_user_raises(folder):
@@ -99,7 +99,7 @@ def test_a_replay_survives_edits_to_hint_notes_and_settings(folder):
     )
     result, second = solve_with(folder, cast(), rounds=2)
     assert result.status == "solved" and not of_role(second, "generator")
-    assert len(of_role(first + second, "verifier")) == 5
+    assert len(of_role(first + second, "verifier")) == 4
 
 
 def test_a_solved_workspace_says_so_and_keeps_the_users_edits(folder):

@@ -44,6 +44,7 @@ def cast(**roles):
         "reviser": draft(proof="Take a longest path. Its end has no second neighbour."),
         "verifier": PASS,
         "theorem_checker": lambda request: YES if THEOREM in section(request, "statement") else NO,
+        "objection_checker": "The step is indeed not justified.\nObjection: right",
         "orchestrator": WAIT,
         "curator": "Nothing to note.",
         **{role.replace("verifier_", "verifier."): reply for role, reply in roles.items()},
@@ -65,7 +66,7 @@ def lemma_then_theorem(**roles):
     return cast(
         **{
             "generator": [draft(LEMMA, "There are finitely many paths.", "longest-path"), draft(proof=CITING)],
-            "orchestrator": [WAIT, start("Use the lemma."), WAIT],
+            "orchestrator": [start("Use the lemma."), WAIT],
             **roles,
         }
     )

@@ -91,7 +91,7 @@ class _Display:
             checks = [state for role, state in worker.roles.items() if role.startswith("theorem_checker")]
             table.add_row(
                 str(worker.number),
-                f"{worker.round}/{settings.rounds}",
+                f"{worker.round}/{settings.rounds}" if settings.rounds else str(worker.round),
                 _activity(worker),
                 *(_mark(worker.roles.get(f"verifier.{name}")) for name in settings.verifiers),
                 Text.assemble(*map(_mark, checks)),

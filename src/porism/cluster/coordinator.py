@@ -20,9 +20,9 @@ from porism.cluster.line import BEAT, FAREWELL, Line, in_thread, own_name, persi
 from porism.cluster.packing import pack, texts_behind
 from porism.cluster.post import Post
 from porism.llm.errors import BudgetSpent
+from porism.prover.outcome import Outcome
 from porism.prover.run import Executor, Run
 from porism.prover.snapshot import Snapshot
-from porism.prover.worker import Outcome
 
 _QUICK = 0.04
 """Seconds between looks for letters while a job is out."""
@@ -220,12 +220,16 @@ class _Coordinator:
             del self._attempts[state.id]
             self.run.wake()
 
-    def _consider(self, attempt: Attempt, key: str, role: str, path: str, size: int, room: int, least: int) -> None:
+    def _consider(
+        self, attempt: Attempt, key: str, role: str, label: str, path: str, size: int, room: int, least: int
+    ) -> None:
         if attempt.stopped:  # Its job may have begun after the order came.
             self._stop(attempt)
         if attempt.stopped or attempt.adopted:
             return
-        loan = Loan(role, path, self.gateway.models.of(role), size, room, id=key)
+        models = self.gateway.models
+        model = next((model for model in models.panel if model.label == label), models.of(role))
+        loan = Loan(role, path, model, size, room, id=key)
         ask = asyncio.create_task(self._lend(attempt, loan, least))
         attempt.asks.add(ask)
         ask.add_done_callback(attempt.asks.discard)

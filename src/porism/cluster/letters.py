@@ -12,8 +12,8 @@ from porism.llm.errors import BudgetSpent, Cap, FailureKind, ModelUnusable, Prov
 from porism.llm.models import ROLES, Model, Models
 from porism.llm.prices import Price
 from porism.llm.providers import Endpoint, find_endpoint
+from porism.prover.outcome import Outcome
 from porism.prover.snapshot import Snapshot
-from porism.prover.worker import Outcome
 
 Side = Literal["coordinator", "worker"]
 WORKER_ROLES = tuple(role for role in ROLES if role not in ("orchestrator", "curator", "chat"))
@@ -78,19 +78,20 @@ class Choice:
 class ChosenModels(Models):
     """The coordinator's models, whatever this machine's settings say."""
 
-    def __init__(self, choices: dict[str, Choice]) -> None:
+    def __init__(self, choices: dict[str, Choice], panel: list[Choice]) -> None:
         self._by_role = {role: choice.model() for role, choice in choices.items()}
-        self.default = self._by_role["generator"]
+        self.default, self.panel = self._by_role["generator"], [choice.model() for choice in panel]
 
 
 class Job(BaseModel):
-    """One attempt at a worker. The texts that its snapshot refers to travel apart, once for all jobs."""
+    """One attempt at a round of a worker. The texts that its snapshot refers to travel apart, once for all jobs."""
 
     attempt: str
     coordinator: str
     run: str
     snapshot: Snapshot
     models: dict[str, Choice]
+    panel: list[Choice] = []
     time_left: float | None
     records: list[tuple[str, str, Any]]
     """What earlier attempts recorded, on any machine. This one replays it."""

@@ -23,7 +23,8 @@ from porism.llm.errors import BudgetSpent
 from porism.llm.gateway import Gateway
 from porism.llm.models import Models, Network
 from porism.llm.providers import PROVIDERS, variable
-from porism.prover.worker import Outcome, work
+from porism.prover.outcome import Outcome
+from porism.prover.worker import work
 
 _QUICK = 0.04
 """Seconds between looks for an answer that a request is waiting for."""
@@ -49,7 +50,8 @@ class _Running:
 
     async def _work(self) -> Outcome:
         shared = self._shared
-        async with Gateway(self.journal, models=ChosenModels(self.job.models), budget=self.allowance) as gateway:
+        models = ChosenModels(self.job.models, self.job.panel)
+        async with Gateway(self.journal, models=models, budget=self.allowance) as gateway:
             gateway.require_key()
             async with shared.fetching:
                 while True:

@@ -24,13 +24,14 @@ def texts_behind(journal: Journal, document: str, known: set[str]) -> dict[str, 
 
 
 def pack(gateway: Gateway, snapshot: Snapshot, attempt: str, coordinator: Member) -> Job:
-    records = gateway.journal.items_of_every_kind(f"{snapshot.path}/")
+    records = gateway.journal.items_of_every_kind(f"{snapshot.round_path}/")
     return Job(
         attempt=attempt,
         coordinator=coordinator.id,
         run=coordinator.run,
         snapshot=snapshot,
         models={role: Choice.of(gateway.models.of(role)) for role in WORKER_ROLES},
+        panel=[Choice.of(model) for model in gateway.models.panel],
         time_left=gateway.time_left(),
         records=records,
         texts=list(texts_behind(gateway.journal, json.dumps(records), set()).values()),

@@ -86,7 +86,9 @@ class Allowance(Budget):
     async def reserve(self, wanted: Reservation, least_room: int) -> None:
         self.check_requests(wanted.model)
         self.asking[wanted.id] = asyncio.get_running_loop().create_future()
-        self._post("ask", wanted.id, wanted.role, wanted.path, wanted.prompt_bytes, wanted.room, least_room)
+        self._post(
+            "ask", wanted.id, wanted.role, wanted.model.label, wanted.path, wanted.prompt_bytes, wanted.room, least_room
+        )
         try:
             wanted.room = await self.asking[wanted.id]
         finally:

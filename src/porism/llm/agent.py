@@ -35,6 +35,8 @@ class Role:
     """Reads the final text, giving None if it cannot."""
     reminder: str = ""
     """Sent once if the final text is empty or cannot be read."""
+    seat: int | None = None
+    """A referee's place on the panel."""
 
 
 @dataclass(frozen=True)
@@ -54,11 +56,13 @@ class Answer:
     model: str
     messages: tuple[Message, ...]
     """The whole conversation, from its first message."""
+    partial: str = ""
+    """The text of a last reply that was cut."""
 
 
 async def step(gateway: Gateway, role: Role, messages: Sequence[Message], path: str, on_text: OnText = None) -> Step:
     """One model call, then its tool calls in order. `path` is `<conversation>/<n>`."""
-    reply = await gateway.complete(role.name, messages, role.tools, path, on_text)
+    reply = await gateway.complete(role.name, messages, role.tools, path, on_text, role.seat)
     if reply.finish != "stop":
         return Step((), reply)
     results = []
@@ -113,7 +117,7 @@ async def _turns(gateway: Gateway, role: Role, opening: Sequence[Message], path:
                 add(user(LAST_TURN))
                 warned = True
             # No turn is left to read a tool's result, so none is run.
-            reply = await gateway.complete(role.name, prompt, role.tools, f"{path}/{turn}", on_text)
+            reply = await gateway.complete(role.name, prompt, role.tools, f"{path}/{turn}", on_text, role.seat)
             if reply.message.tool_calls:
                 return Answer("max_turns", "", None, reply.model, tuple(whole))
             if reply.finish == "stop":
@@ -121,7 +125,7 @@ async def _turns(gateway: Gateway, role: Role, opening: Sequence[Message], path:
         if reply.finish == "overflow" and (shorter := squeeze(prompt)) != prompt:
             prompt, last_turn = shorter, last_turn + 1
         elif reply.finish != "stop":
-            return Answer(reply.finish, "", None, reply.model, tuple(whole))
+            return Answer(reply.finish, "", None, reply.model, tuple(whole), reply.message.text)
         elif not reply.message.tool_calls:
             text = reply.message.text
             value = (role.parse(text) if role.parse else text) if text.strip() else None

@@ -30,7 +30,7 @@ class Reply:
     message: Message
     model: str
     finish: Finish
-    """Only `stop` is an answer. `cut`: out of room twice. `refused`: filtered. `overflow`: the prompt is too long."""
+    """Only `stop` is an answer. `cut`: looping, or out of room twice. `refused`: filtered. `overflow`: too long."""
 
 
 class Gateway:
@@ -99,6 +99,7 @@ class Gateway:
         """The models and the caps, for the start of a run."""
         budget, default = self.budget, self.models.default
         others = [f"{role}: {m.label}" for role, m in self.models.exceptions().items() if m.label != default.label]
+        others += [f"panel: {', '.join(model.label for model in self.models.panel)}"] * bool(self.models.panel)
         models = default.label + (f" ({', '.join(others)})" if others else "")
         if default.endpoint.key_variable == "PORISM_API_KEY":
             models += f" at {default.endpoint.host}"
@@ -122,13 +123,17 @@ class Gateway:
         tools: Sequence[Tool],
         path: str,
         on_text: Callable[[str], None] | None = None,
+        seat: int | None = None,
     ) -> Reply:
-        """The reply recorded for this request at `path`, or else a new one. `on_text` gets its text as it comes."""
+        """The reply recorded for this request at `path`, or else a new one. `on_text` gets its text as it comes.
+
+        A referee's `seat` picks its model, where the panel is spread over several.
+        """
         key = f"{path}\n{request_digest(messages, tools)}"
         recorded = find_call(self.journal, key)
         replayed = recorded is not None and recorded.final
         if recorded is None or not replayed:
-            model = self.models.of(role)
+            model = self.models.of(role, seat)
             model.endpoint.require_key()
             call = Call(self.journal, self.budget, self._network, model, role, messages, tools, path, key, on_text)
             async with self._stoppable():

@@ -23,6 +23,7 @@ ROLES = (
     "verifier.stepwise",
     "verifier.premise_chain",
     "theorem_checker",
+    "objection_checker",
     "orchestrator",
     "curator",
     "research_reviewer",
@@ -50,6 +51,8 @@ class ModelSettings(Settings):
     effort: str | None = None
     """How hard models think. Default: high, or the server's own choice for a local or unknown server."""
     roles: dict[str, ModelChoice] = Field(default_factory=dict)
+    panel: tuple[str, ...] = Field((), max_length=20)
+    """Models to spread the referees over. Each reviews every proof, and all must pass it."""
 
 
 class Network(Settings):
@@ -121,13 +124,19 @@ class Models:
         self._default = ModelChoice(label, settings.effort)
         self.default = self._resolve("")
         self._by_role = {role: self._resolve(role) for role in ROLES}
+        for label in settings.panel:
+            self._check(ModelChoice(label), f"panel under {in_file}")
+        self.panel = [self._model(label, settings.effort) for label in dict.fromkeys(settings.panel)]
 
-    def of(self, role: str) -> Model:
+    def of(self, role: str, seat: int | None = None) -> Model:
+        """The model of a role. Referees, who have a `seat`, take the panel's models in turn if one is set."""
+        if self.panel and seat is not None:
+            return self.panel[seat % len(self.panel)]
         return self._by_role.get(role) or self._by_role.get(role.partition(".")[0]) or self.default
 
     def in_use(self) -> list[Model]:
         """Each model once, the default first."""
-        return list({model.label: model for model in (self.default, *self._by_role.values())}.values())
+        return list({model.label: model for model in (self.default, *self._by_role.values(), *self.panel)}.values())
 
     def exceptions(self) -> dict[str, Model]:
         """The roles whose model or effort differs from what they would inherit."""
@@ -138,7 +147,9 @@ class Models:
         names = (role, role.partition(".")[0])
         choices = [*(layer[name] for layer in self._layers for name in names if name in layer), self._default]
         label = next(choice.model for choice in choices if choice.model)
-        effort = next((choice.effort for choice in choices if choice.effort), None)
+        return self._model(label, next((choice.effort for choice in choices if choice.effort), None))
+
+    def _model(self, label: str, effort: str | None) -> Model:
         price = self._prices.get(label) or self._prices.get(_ALIASES.get(label, ""))
         return Model(label, effort, find_endpoint(label.partition(":")[0]), price)
 

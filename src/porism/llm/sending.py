@@ -15,6 +15,7 @@ from porism.llm.messages import Message, well_formed
 from porism.llm.models import Model, Network
 from porism.llm.prices import Usage
 from porism.llm.providers import PROVIDERS
+from porism.llm.repetition import LoopWatch, looped
 from porism.llm.reservations import Budget, Reservation
 from porism.llm.retries import Backoff
 from porism.llm.tools import Tool
@@ -24,6 +25,9 @@ LEAST_ROOM = 4000
 """With fewer tokens than this a reasoning model finishes nothing, so the money is better kept."""
 RESTART = "\n[That reply broke off. Asking again.]\n"
 """What `on_text` gets between the text of a failed attempt and that of the next."""
+
+_LOOP_SECONDS = 1
+"""How long a reply that repeats itself may go on, in case it is about to end."""
 
 _importing = threading.Lock()
 
@@ -90,6 +94,7 @@ class Call:
         self._prompt_bytes = prompt_bytes(self.messages, self.tools)
         self._asked = False
         self._text_shown = False
+        self._looped = False
         self._most_room: int | None = None
 
     async def finish(self, link: Link, cut: Recorded | None) -> Recorded:
@@ -120,7 +125,8 @@ class Call:
                 raise
             link.reached = True
             starved = held.room < room
-            final = received.finish != "cut" or (not starved and room >= second)
+            said = received.message.text or received.message.reasoning
+            final = received.finish != "cut" or (not starved and room >= second) or self._looped or looped(said)
             cut = self._record(held, received, final, second_attempt=room > first or not starved)
             if cut.final:
                 return cut
@@ -141,15 +147,18 @@ class Call:
             self._asked = True
         loop, silence = asyncio.get_running_loop(), self.network.silence
         heard = loop.time()
-        deadline = heard + self.network.deadline
+        deadline, watch = heard + self.network.deadline, LoopWatch()
 
         def on_piece(piece: str, visible: bool) -> None:
             nonlocal heard
             held.replying_since = held.replying_since or time.monotonic()
             held.reply_bytes += len(piece.encode(errors="replace"))
-            if loop.time() - heard > silence / 100 and not timeout.expired():
+            was_looping = watch.looping
+            watch.add(piece, visible)
+            changed = watch.looping != was_looping
+            if not timeout.expired() and (changed or (not watch.looping and loop.time() - heard > silence / 100)):
                 heard = loop.time()
-                timeout.reschedule(min(deadline, heard + silence))
+                timeout.reschedule(min(deadline, heard + (_LOOP_SECONDS if watch.looping else silence)))
             if visible and piece and self.on_text:
                 self._text_shown = True
                 self.on_text(well_formed(piece))
@@ -158,6 +167,11 @@ class Call:
             async with asyncio.timeout_at(min(deadline, heard + silence)) as timeout:
                 return await wire.send(Request(self.role, self.model, self.messages, self.tools, held.room, on_piece))
         except TimeoutError:
+            if watch.looping:
+                self._looped = True
+                text, reasoning = (well_formed("".join(watch.pieces[visible])) for visible in (True, False))
+                message = Message(role="assistant", text=text, reasoning=reasoning)
+                return Received(message, "cut", held.estimate(whole=True))
             late = timeout.when() == deadline
             detail = (
                 f"not finished in {show_time(self.network.deadline)}" if late else f"silent for {show_time(silence)}"

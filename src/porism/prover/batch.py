@@ -25,7 +25,7 @@ async def solve_each(
 ) -> AsyncIterator[SolveResult]:
     """The cost cap is the total for all the problems, across resumes. The unsolved share what is left evenly."""
     found = _workspaces(paths, hint)
-    unsolved = [Library(workspace).graph().winner() is None for workspace in found]
+    unsolved = [Library(workspace).graph().wanted_winner() is None for workspace in found]
     given, started = options.limits, time.monotonic()
     cap = load_section("budget", BudgetSettings).max_cost if given.max_cost is None else given.max_cost
     before = {workspace: _spending(workspace) for workspace in found}

@@ -25,6 +25,7 @@ class Nothing(BaseModel):
 
 class WorkerArguments(BaseModel):
     instruction: str = Field(description=f"At most {MAX_INSTRUCTION} characters")
+    draft: str = Field("", max_length=400, description="The path of a failed draft to go on from")
 
 
 class ConfigureArguments(BaseModel):
@@ -57,11 +58,11 @@ def control_tools(run: Run, *, wait_seconds: float | None = None) -> tuple[Tool,
     """
 
     def worker(arguments: WorkerArguments, context: ToolContext) -> object:
-        return run.start_worker(arguments.instruction, context.path).to_json()
+        return run.start_worker(arguments.instruction, context.path, arguments.draft).to_json()
 
     async def wait(_: Nothing, context: ToolContext) -> object:
         if (delivered := run.journal.get("delivery", context.path)) is None:
-            report = await run.wait(wait_seconds)
+            report = await run.wait(wait_seconds, for_a_choice=wait_seconds is None)
             if wait_seconds is None and run.stopping and not report.through:
                 raise RunEnded
             delivered = report.for_model()
@@ -82,7 +83,7 @@ def control_tools(run: Run, *, wait_seconds: float | None = None) -> tuple[Tool,
 
     return (
         make_tool("alphasolve_worker", "Start a worker now. Refused when full: no queue.", WorkerArguments, worker),
-        make_tool("alphasolve_wait", "Wait for a worker to finish, or for news from the user.", Nothing, wait),
+        make_tool("alphasolve_wait", "Leave free places to the search, and wait for news.", Nothing, wait),
         make_tool("alphasolve_configure", "Set how many workers may run at once.", ConfigureArguments, configure),
         make_tool("alphasolve_research_review", "Get a survey of progress and next targets.", ReviewArguments, review),
         make_tool("alphasolve_stop", "End the run.", Nothing, stop),

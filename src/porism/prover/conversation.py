@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from porism.llm.agent import Role, Step, compact, step
 from porism.llm.gateway import Gateway
 from porism.llm.messages import Message
-from porism.prover.ledger import restore
+from porism.prover.library.evidence import restore
 
 _KIND = "conversation"
 
@@ -32,6 +32,11 @@ class Conversation:
     @property
     def steps(self) -> int:
         return self._stored.steps
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether anything has been added to the opening."""
+        return len(self._stored.messages) > 2
 
     @property
     def is_our_turn(self) -> bool:

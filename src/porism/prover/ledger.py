@@ -1,38 +1,25 @@
 """A run's own records in the journal: its workers, and the mail that waits for whoever drives it."""
 
 import secrets
-from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from porism.base.errors import StorageError
 from porism.base.text import shorten
 from porism.llm.journal import Journal
-from porism.prover.library.evidence import now
+from porism.prover.library.evidence import now, restore
+from porism.prover.outcome import Outcome
+from porism.prover.search.attempts import Move
+from porism.prover.search.pool import Pool
 from porism.prover.snapshot import Snapshot
-from porism.prover.worker import Outcome
 
 WORKERS, UNFINISHED, MAIL, DIGESTS, STATE = "worker", "unfinished", "mail", "digest", "run"
 _REMEMBERED_FAILURES = 8
 _CHANGE_ROUTE = (
-    "The last {} workers proved nothing new. Change route: get a research review, then try smaller targets or another "
+    "The last {} workers got no nearer to the problem. Change route: get a research review, then try smaller "
+    "targets or another "
     "method. As many failures again will end the run."
 )
-
-
-Stored = TypeVar("Stored", bound=BaseModel)
-
-
-def restore(model: type[Stored], value: object) -> Stored:
-    """A record read back from the journal. The database notices broken pages, but not a changed letter."""
-    try:
-        return model.model_validate(value)
-    except ValidationError as error:
-        raise StorageError(
-            "The journal in .porism is damaged (a record is incomplete). Move it away and run the command again: "
-            "your files are kept, but unfinished work and the count of spending start afresh."
-        ) from error
 
 
 class Wire(BaseModel):
@@ -53,6 +40,8 @@ class Completion(Wire):
     name: str | None = None
     statement: str | None = None
     reason: str | None = None
+    draft: str | None = None
+    """The path of its best failed draft."""
 
 
 class WorkerRecord(BaseModel):
@@ -61,11 +50,11 @@ class WorkerRecord(BaseModel):
     problem: str
     instruction: str
     snapshot: str
-    """An address in the journal."""
+    """The address in the journal of its current round's snapshot."""
+    move: Move = Move()
     started: str = Field(default_factory=now)
     refusals: int = 0
     """How many runs have ended because the provider rejected one of this worker's requests."""
-    promise: tuple[bool, int] | None = None
     drew_on: tuple[str, ...] = ()
     """The excerpts of the user's vault that its author said it used."""
     completion: Completion | None = None
@@ -92,6 +81,8 @@ class State(BaseModel):
     """False while a run is going, and after one that a crash, a cap or an outage cut short."""
     inherited: bool = False
     """True from a change of problem until the user has been told which of their own propositions carry over."""
+    own_draft: str = ""
+    """The digest of the user's draft that a worker has been started on."""
     seen: dict[str, list[str]] = {}
     """What the driver has been told about the user's files."""
 
@@ -128,6 +119,7 @@ class Ledger:
                 problem=self.state.problem,
                 instruction=snapshot.instruction,
                 snapshot=self.journal.save_blob(snapshot.model_dump_json()),
+                move=snapshot.move,
             )
             self.update(worker)
             self.journal.put(UNFINISHED, worker.id, worker.number)
@@ -136,6 +128,11 @@ class Ledger:
 
     def update(self, worker: WorkerRecord) -> None:
         self.journal.put(WORKERS, worker.id, worker.model_dump(mode="json"))
+
+    def advance(self, worker: WorkerRecord, snapshot: Snapshot) -> None:
+        """Set a worker to its next round."""
+        worker.snapshot, worker.move = self.journal.save_blob(snapshot.model_dump_json()), snapshot.move
+        self.update(worker)
 
     def snapshot(self, worker: WorkerRecord) -> Snapshot:
         return Snapshot.model_validate_json(self.journal.blob(worker.snapshot))
@@ -152,19 +149,24 @@ class Ledger:
             self.journal.emit("worker_finished", f"worker-{worker.id}", **completion.model_dump())
 
     def finish(
-        self, worker: WorkerRecord, completion: Completion, outcome: Outcome, *, patience: int, curated: bool
+        self,
+        worker: WorkerRecord,
+        completion: Completion,
+        outcome: Outcome,
+        *,
+        progress: bool,
+        patience: int,
+        curated: bool,
     ) -> None:
         """Close a worker that ran to its end, count it, and tell the driver and the curator, all or nothing."""
         state = self.state
         with self.journal.transaction():
             state.since_review += 1
-            state.fruitless = 0 if completion.produced_verified_proposition else state.fruitless + 1
+            state.fruitless = 0 if progress else state.fruitless + 1
             if not completion.name:
                 why = " ".join((completion.reason or "").split())
-                line = f"{shorten(worker.instruction, 150)} → {shorten(why, 250)}"
+                line = f"{shorten(worker.instruction, 150)} → {shorten(why, 400)}"
                 state.failures = [*state.failures, line][-_REMEMBERED_FAILURES:]
-                worker.promise = outcome.promise if outcome.statement else None
-            worker.drew_on = outcome.drew_on
             self.close(worker, completion)
             self.post(completion)
             if curated:
@@ -196,6 +198,13 @@ class Ledger:
             for key, _ in self.journal.items(MAIL):
                 if int(key) <= through:
                     self.journal.delete(MAIL, key)
+
+
+def stored_pool(journal: Journal, problem: str) -> Pool | None:
+    """The attempts at a problem, for a reader outside a run. None if the journal's are at another problem."""
+    stored = journal.get(STATE, "state")
+    state = restore(State, stored) if stored else None
+    return Pool(journal, state.generation) if state and state.problem == problem else None
 
 
 def all_workers(journal: Journal) -> list[WorkerRecord]:

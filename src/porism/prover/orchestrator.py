@@ -1,4 +1,4 @@
-"""The driver that `porism solve` uses: a model that splits the problem among workers."""
+"""The driver that `porism solve` uses: the search, with a model to advise it whenever a place is free."""
 
 import json
 
@@ -10,16 +10,17 @@ from porism.llm.prompts import render
 from porism.prover.briefing import brief
 from porism.prover.controls import RunEnded, control_tools, library_tools
 from porism.prover.conversation import Conversation
-from porism.prover.reading import reading_tools
+from porism.prover.reading import ShelfWithDrafts, reading_tools
 from porism.prover.roles import EVERYTHING
-from porism.prover.run import WHOLE_PROBLEM, Run, Stop
+from porism.prover.run import Run
 from porism.prover.snapshot import prover_prompts
+from porism.prover.workspace import UNVERIFIED
 
 HISTORY_CHARS = 36_000
-MOST_NUDGES = 3
 MOST_IDLE_STEPS = 12
-_NOBODY = '{"status":"no_active_workers"'
-_IDLE = Stop("idle", "The run stopped because the orchestrator started no further worker, though prompted to.")
+MOST_USELESS_TURNS = 2
+_USUAL_CAPACITY = 2
+_RESTING = "The orchestrator is not asked again in this run, because {}. The search goes on without it."
 
 
 async def drive(run: Run) -> None:
@@ -36,14 +37,14 @@ async def drive(run: Run) -> None:
 
 
 def take_over(run: Run) -> bool:
-    """What every driver does first: a new run gets a worker on the whole problem. True if earlier runs failed."""
+    """What every driver does first: hand the run to the search, which starts a worker. True if earlier runs failed."""
     state = run.ledger.state
     restarted = state.ended and state.workers > 0
     with run.journal.transaction():
+        run.searching = True
+        run.fill(fresh=False)
         if state.ended and not run.active:
-            # After a run that ended unsolved, the very same prompt would only buy the same failure.
-            failures = "".join(f"\n- {line}" for line in state.failures[-4:])
-            run.start_worker(WHOLE_PROBLEM + f"\n\nEarlier workers ({state.workers}) did not.{failures}" * restarted)
+            run.begin(run.search.fresh())
         state.ended = False
         run.ledger.save()
     return restarted
@@ -53,15 +54,19 @@ def describe(run: Run, name: str, **values: object) -> str:
     """One of the orchestrator's prompts, filled in with where the run stands."""
     running = [f"{worker.id}: {shorten(worker.instruction, 120)}" for worker in run.active.values()]
     state = {"failures": run.ledger.state.failures, "capacity": run.capacity, "running": running}
-    return render(prover_prompts(), name, briefing=brief(run.cast().shelf), **state, **values)
+    shelf = run.cast().shelf
+    more = {"needs": run.search.needs(), "level": shelf.snapshot.level}
+    return render(prover_prompts(), name, briefing=brief(shelf), **state, **more, **values)
 
 
 class _Orchestrator:
     def __init__(self, run: Run) -> None:
         self.run, self.prompts = run, prover_prompts()
-        reading = reading_tools(lambda: run.cast().shelf, EVERYTHING)
+        reading = reading_tools(lambda: ShelfWithDrafts(run.cast().shelf, run.workspace), (*EVERYTHING, UNVERIFIED))
         self.role = Role("orchestrator", (*control_tools(run), *reading, *library_tools(run)))
         self.conversation = Conversation(run.gateway, f"orchestrator-{run.ledger.state.generation}", self._opening)
+        self.useless = 0
+        """Turns in a row in which it did nothing."""
 
     def _opening(self) -> list[Message]:
         task = describe(self.run, "orchestrator_task", problem=self.run.problem, hint=self.run.hint)
@@ -71,43 +76,58 @@ class _Orchestrator:
         return describe(self.run, "orchestrator_summary", hint=shorten(self.run.hint, 4000))
 
     async def talk(self) -> None:
-        run, state = self.run, self.run.ledger.state
-        nudges, idle, quiet = 0, 0, self.conversation.is_our_turn
+        run, conversation = self.run, self.conversation
+        # At the start there is nothing to decide, unless the user has asked for many workers at once.
+        wanted = not conversation.is_our_turn and (conversation.has_begun or run.capacity > _USUAL_CAPACITY)
+        wanted = conversation.asked or (wanted and len(run.active) < run.capacity)
         while not run.stopping:
-            if quiet:
-                # It has stopped talking, or is going round in circles. The program does the waiting, which is free.
-                idle, quiet = 0, False
-                if not await self._pass_on_news():
-                    nudges += 1
-                    if nudges > MOST_NUDGES:
-                        run.wind_down(_IDLE)
-                    elif not run.stopping:
-                        self.conversation.add(user(render(self.prompts, "orchestrator_nudge")))
-                continue
+            if wanted:
+                await self._take_turn()
+            if not run.stopping:
+                wanted = await self._pass_on_news()
+
+    async def _take_turn(self) -> None:
+        """Let it act until it stops talking, or goes round in circles."""
+        run, state, idle, acted = self.run, self.run.ledger.state, 0, False
+        while not run.stopping and idle < MOST_IDLE_STEPS:
             self.conversation.keep_within(HISTORY_CHARS, self._summary)
-            workers, sequence = state.workers, state.sequence
+            before = state.workers, state.sequence
             try:
                 taken = await self.conversation.ask(self.role)
             except RunEnded:
                 return
             except ProviderFailure as failure:
-                if failure.kind == "rejected":  # Or else every later run would send the very same request.
-                    with run.journal.transaction():
-                        self.conversation.abandon()
-                        self.conversation.add(user(self._summary()))
-                raise
+                self._do_without(failure)
+                return
             self.conversation.take(taken)
             if taken.reply.finish == "overflow":
                 self.conversation.keep_within(0, self._summary)
-            nudges = nudges if workers == state.workers else 0
-            idle = idle + 1 if (workers, sequence) == (state.workers, state.sequence) else 0
-            results = [message.text for message in taken.messages[1:]]
-            quiet = idle >= MOST_IDLE_STEPS or all(text.startswith(_NOBODY) for text in results)
+            idle = idle + 1 if before == (state.workers, state.sequence) else 0
+            acted |= not idle and len(taken.messages) > 1
+            if len(taken.messages) < 2:
+                break
+        self.useless = 0 if acted else self.useless + 1
+        if self.useless == MOST_USELESS_TURNS:
+            run.journal.emit("notice", text=_RESTING.format("it did nothing with its last two turns"))
+
+    def _do_without(self, failure: ProviderFailure) -> None:
+        if failure.kind in ("auth", "balance"):
+            raise failure
+        if failure.kind == "rejected":  # Or else every later run would send the very same request.
+            with self.run.journal.transaction():
+                self.conversation.abandon()
+                self.conversation.add(user(self._summary()))
+        self.useless = MOST_USELESS_TURNS
+        self.run.journal.emit("notice", text=f"{_RESTING.format('its request failed')} {failure}")
 
     async def _pass_on_news(self) -> bool:
-        report = await self.run.wait()
-        if report.through:
-            with self.run.journal.transaction():
-                self.conversation.add(user(json.dumps(report.for_model(), ensure_ascii=False)))
-                self.run.acknowledge(report.through)
-        return bool(report.through)
+        """Wait, which is free, until there is something to decide. True if the model is to be asked."""
+        run, asking = self.run, self.useless < MOST_USELESS_TURNS
+        report = await run.wait(for_a_choice=asking)
+        with run.journal.transaction():
+            if asking and report.through:
+                news = json.dumps(report.for_model(), ensure_ascii=False)
+                nudge = "" if run.active else f"\n\n{render(self.prompts, 'orchestrator_nudge')}"
+                self.conversation.add(user(news + nudge))
+            run.acknowledge(report.through)
+        return asking and bool(report.through)

@@ -8,23 +8,22 @@ from porism.prover.library.evidence import Cited, Evidence
 from porism.prover.library.graph import Graph, Proposition
 from porism.prover.library.indexes import update_indexes
 from porism.prover.library.store import Library
-from porism.prover.panel import stands_alone
+from porism.prover.outcome import Outcome
 from porism.prover.proposition import file_stem, statement_key
+from porism.prover.review.panel import stands_alone
 from porism.prover.snapshot import Snapshot
-from porism.prover.worker import Outcome
 from porism.prover.workspace import Workspace
 
 
 def settle(library: Library, graph: Graph, snapshot: Snapshot, outcome: Outcome) -> tuple[Completion, Graph]:
-    """Put an outcome in the library or among the drafts. Returns how its worker ended, and the library afterwards."""
+    """Put an outcome in the library if it passed. Returns what became of it, and the library afterwards."""
     graph = library.tidy(graph)
     completion = promote(library, graph, snapshot, outcome)
     if completion.name is None:
-        save_draft(library.workspace, snapshot, outcome)
         return completion, graph
     graph = library.graph(graph.problem)
     update_indexes(library.folder, graph)
-    if (winner := graph.winner()) and winner.name == completion.name:
+    if (winner := graph.wanted_winner()) and winner.name == completion.name:
         completion.status, completion.solved = "solved", True
     return completion, graph
 
@@ -70,10 +69,11 @@ def promote(library: Library, graph: Graph, snapshot: Snapshot, outcome: Outcome
         stands_alone=stands_alone(text, outcome.reviews),
         settles={graph.problem: outcome.settles} if outcome.settles else {},
         source=snapshot.path,
-        panel=snapshot.panel(),
+        panel=snapshot.panel(outcome.reviews),
         rounds=outcome.rounds,
-        reviews=(*outcome.reviews, *outcome.checks),
-    )
+        level=snapshot.level,
+        idea=outcome.idea,
+    ).judged_by((*outcome.reviews, *outcome.checks))
     name = library.add(file_stem(outcome.title, f"proposition-{snapshot.worker}"), text, evidence)
     return ending("verified", outcome.reason, name)
 
@@ -98,8 +98,17 @@ def _record_checks(library: Library, graph: Graph, twin: Proposition, outcome: O
         library.record(twin, evidence.model_copy(update={"settles": settles, "reviews": reviews}))
 
 
+def save_round(workspace: Workspace, snapshot: Snapshot, outcome: Outcome) -> None:
+    """Keep one failed draft with its findings, for people and the orchestrator to read."""
+    if outcome.text.strip():
+        checked = {"right": " (checked: right)", "wrong": " (checked: mistaken)", None: ""}
+        findings = [f"- {f.line(2000)} [{', '.join(f.by)}]{checked[f.checked]}" for f in outcome.findings]
+        text = "\n\n".join([outcome.text.strip(), "## Not accepted", "\n".join(findings) or outcome.reason])
+        write_atomic(workspace.unverified / f"prop-{snapshot.worker}" / f"round-{snapshot.move.round}.md", text + "\n")
+
+
 def save_draft(workspace: Workspace, snapshot: Snapshot, outcome: Outcome) -> None:
-    """Keep what did not reach the library, with its reviews, for people to read."""
+    """Keep a worker's best draft with its whole reviews, for people to read."""
     folder = workspace.unverified / f"prop-{snapshot.worker}"
     checks = [f"## Attempt {number}\n\n{check.text}" for number, check in enumerate(outcome.checks, 1)]
     files = {

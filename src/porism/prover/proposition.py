@@ -3,10 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from porism.base.settings import suggest
-from porism.base.text import digest, storable
+from porism.base.text import digest
 from porism.markup.scan import Heading, headings
 from porism.prover.citations import citations, lookalikes
 
@@ -15,11 +14,19 @@ MAX_DRAFT_CHARS = 200_000
 _PARTS = {
     **dict.fromkeys(("statement", "命题", "陈述", "命题陈述"), "statement"),
     **dict.fromkeys(("proof", "证明"), "proof"),
-    **dict.fromkeys(("no proof", "未能证明"), "no proof"),
 }
-_WRAPPED = re.compile(r"\A(`{3,})(?:markdown|md)?[ \t]*\n(.*)\n\1\Z", re.DOTALL)
-_ANSWER = re.compile(r"^[*_]*(?:Answer|答案)[*_]*\s*[:：.][*_]*\s*", re.MULTILINE)
-_DISPLAY_OR_ITEM = re.compile(r"\s*(?:\$\$|\\\[|\\begin\{|[-*+] |[(（]?(?:\d+|[a-z]|[ivx]+)(?:[)）]|\. ))")
+ANSWER = re.compile(
+    r"^(?:#{1,6} |[-*] )?(?P<open>[*_]*)(?:(?:Final |The )?Answer"
+    r"|(?:最终)?答案)(?P<early>[*_]*)[ \t]*[:：.](?P<late>[*_]*)\s*",
+    re.MULTILINE | re.IGNORECASE,
+)
+_DISPLAY_OR_ITEM = re.compile(r"\s*(?:\$\$|\\\[|\\begin\{|[-*+] |[*_]*[(（]?(?:\d+|[a-z]|[ivx]+)(?:[)）]|\. ))")
+_GOES_ON = re.compile(
+    r"(?:and|or|where|with|together with|as well as|also|in addition|otherwise|part|case)\b|[(（]|其中|以及|或|和"
+    r"|此外|否则",
+    re.IGNORECASE,
+)
+_CASE = re.compile(r"(?:for|if|when)\b(?! (?:all|every|each|any)\b)|[当若]", re.IGNORECASE)
 _POINTS_AT_PROBLEM = re.compile(
     r"\b(?:the|this|our|original|given) (?:problem|question|exercise)\b|problem\.md"
     r"|题目|题设|题中|原题|本题|题意|问题中",
@@ -28,51 +35,8 @@ _POINTS_AT_PROBLEM = re.compile(
 _RESERVED = re.compile(r"index|readme|con|prn|aux|nul|com\d|lpt\d")
 
 
-@dataclass(frozen=True)
-class Draft:
-    """An author's reply, as the program reads it."""
-
-    text: str
-    """The proposition in its saved form, or the reply itself if it has `faults`."""
-    title: str = ""
-    statement: str = ""
-    faults: tuple[str, ...] = ()
-    gave_up: bool = False
-
-
 def _part(heading: Heading) -> str | None:
     return _PARTS.get(heading.title.strip("*_:：.。 ").lower()) if heading.level <= 3 else None
-
-
-def read_draft(reply: str) -> Draft:
-    reply = storable(reply).strip()
-    if wrapped := _WRAPPED.match(reply):
-        reply = wrapped[2].strip()
-    if len(reply) > MAX_DRAFT_CHARS:
-        fault = f"The draft is longer than {MAX_DRAFT_CHARS:,} characters. Prove a smaller claim."
-        return Draft(reply[:MAX_DRAFT_CHARS], faults=(fault,))
-    found = headings(reply)
-    parts = [heading for heading in found if _part(heading) and (heading.level == 2 or _part(heading) == "no proof")]
-    names = [_part(heading) for heading in parts]
-    if "no proof" in names:
-        return Draft(reply, gave_up=True)
-    if names != ["statement", "proof"]:
-        return Draft(reply, faults=("The draft must have one `## Statement` heading, then one `## Proof` heading.",))
-    first, second = parts
-    title = next((h.title for h in found if h.level == 1 and h.start < first.start), "")
-    statement, proof = reply[first.end : second.start].strip(), _demoted(reply[second.end :]).strip()
-    faults = [f"The {name} is empty." for name, body in (("Statement", statement), ("Proof", proof)) if not body]
-    if any(first.start < heading.start < second.start for heading in found):
-        faults.append("The Statement must not contain headings.")
-    return Draft(compose(statement, proof), title, statement, tuple(faults))
-
-
-def _demoted(proof: str) -> str:
-    """Headings such as `## Case 1` are made smaller here: that is not worth a revision."""
-    for heading in reversed(headings(proof)):
-        if heading.level <= 2:
-            proof = f"{proof[: heading.start]}#### {heading.title}\n{proof[heading.end :]}"
-    return proof
 
 
 def compose(statement: str, proof: str) -> str:
@@ -118,14 +82,19 @@ def statement_key(statement: str) -> str:
 
 
 def answer_of(statement: str) -> str:
-    """The paragraph marked as the answer, with the formulas and lists that continue it; or else the whole statement."""
-    marked = _ANSWER.search(statement)
+    """What is marked as the answer, with the paragraphs that continue it; or else the whole statement."""
+    marked = ANSWER.search(statement)
     if marked is None:
         return statement
-    first, *rest = re.split(r"\n[ \t]*\n", statement[marked.end() :])
+    text = statement[marked.end() :]
+    if marked["open"] and not (marked["early"] or marked["late"]):  # As in **Answer: 64**.
+        text = text.replace(marked["open"], "", 1)
+    first, *rest = re.split(r"\n[ \t]*\n", text)
     kept = [first]
     for paragraph in rest:
-        if not (_DISPLAY_OR_ITEM.match(paragraph) or kept[-1].rstrip().endswith((":", "：", ",", "，"))):
+        unfinished = kept[-1].rstrip().endswith((":", "：", ",", "，", ";", "；"))
+        next_case = _CASE.match(paragraph) and _CASE.search(kept[-1])
+        if not (unfinished or next_case or _DISPLAY_OR_ITEM.match(paragraph) or _GOES_ON.match(paragraph)):
             break
         kept.append(paragraph)
     return "\n\n".join(kept).strip() or statement

@@ -1,17 +1,20 @@
-"""The tools `read`, `glob` and `grep`. They see a snapshot and never the disk, so no path can lead anywhere else."""
+"""The tools `read`, `glob` and `grep`. They see only what a shelf lists, so no path can lead anywhere else."""
 
 import asyncio
 import re
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from pydantic import BaseModel, Field
 
 from porism.base.errors import BadInput
-from porism.base.paths import relative_path
-from porism.base.text import shorten
+from porism.base.paths import confined, relative_path
+from porism.base.text import read_text, shorten
 from porism.llm.tools import Tool, ToolContext, make_tool
+from porism.prover.folders import walk
 from porism.prover.snapshot import Shelf
+from porism.prover.workspace import UNVERIFIED, Workspace
 
 PAGE_CHARS = 16_000
 MOST_PATHS, MOST_MATCHES = 100, 30
@@ -30,6 +33,26 @@ class GlobArguments(BaseModel):
 class GrepArguments(BaseModel):
     pattern: str = Field(min_length=1, max_length=400)
     path: str = ""
+
+
+class ShelfWithDrafts(Shelf):
+    """A snapshot and the failed drafts on disk, for the orchestrator, whose tool results are recorded as they come."""
+
+    def __init__(self, shelf: Shelf, workspace: Workspace) -> None:
+        super().__init__(shelf.journal, shelf.snapshot)
+        self._folder = workspace.unverified
+
+    @cached_property
+    def _drafts(self) -> dict[str, str]:
+        return {f"{UNVERIFIED}/{name}": name for name, _ in walk(self._folder) if name.endswith(".md")}
+
+    def files(self) -> list[str]:
+        return [*super().files(), *sorted(self._drafts)]
+
+    def read(self, path: str) -> str | None:
+        if path.startswith(UNVERIFIED) and path in self._drafts:
+            return read_text(confined(self._folder, self._drafts[path]))
+        return super().read(path)
 
 
 def page(text: str, first_line: int) -> str:
@@ -92,7 +115,7 @@ def reading_tools(shelf: Callable[[], Shelf], roots: tuple[str, ...]) -> tuple[T
         return await asyncio.to_thread(_listing, matches, MOST_MATCHES)
 
     return (
-        make_tool("read", f"Read a file in {', '.join(roots)}.", ReadArguments, read),
+        make_tool("read", "Read a file, such as one in verified_propositions or knowledge.", ReadArguments, read),
         make_tool("glob", "List the files you may read that match a pattern.", GlobArguments, glob),
         make_tool("grep", "Find lines holding all the given words (not a regex).", GrepArguments, grep),
     )

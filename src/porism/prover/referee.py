@@ -14,15 +14,15 @@ from porism.llm.journal import Journal
 from porism.prover.library.evidence import Evidence, Review, Revocation
 from porism.prover.library.graph import Graph, Proposition
 from porism.prover.library.store import Library
-from porism.prover.panel import Panel, all_pass, objections, settled, stands_alone, why_unfinished
 from porism.prover.proposition import sections
+from porism.prover.review.panel import Panel, all_pass, objections, settled, stands_alone, why_unfinished
 from porism.prover.roles import Cast
 from porism.prover.settings import SolveSettings, load_settings
 from porism.prover.snapshot import Camera, Shelf, Snapshot
-from porism.prover.solution import existing_solution, write_solution
 from porism.prover.upkeep import changing
 from porism.prover.worker import cited_in
 from porism.prover.workspace import Workspace
+from porism.prover.writeup.solution import existing_solution, write_solution
 
 
 class Refereed(BaseModel):
@@ -99,6 +99,8 @@ def _obstacle(graph: Graph, proposition: Proposition) -> str:
     for name in proposition.cites:
         if name not in graph.by_name or not graph.by_name[name].trusted:
             return f"it cites {name}, which is {'withdrawn' if name in graph.by_name else 'missing'}"
+        if not graph.meets_level(graph.by_name[name]):
+            return f"it cites {name}, which was not refereed at the level in level.md"
     if not all(sections(proposition.text.content)):
         return "it needs a statement, then a proof under the heading `## Proof`"
     return ""
@@ -114,6 +116,7 @@ class _Session:
         # The same question replays the same reviews: only a change, or a new revocation, buys new ones.
         history = [e.revoked.time for e in (*old.earlier, old) if e.revoked and e.revoked.by == "user"] if old else []
         question = [graph.problem, text.content, *(graph.by_name[name].text.id for name in proposition.cites), *history]
+        question += [graph.level] * bool(graph.level)
         path = f"referee-{digest(repr(question))[:12]}"
 
         async def look() -> str:
@@ -135,10 +138,10 @@ class _Session:
             stands_alone=stands_alone(text.content, reviews),
             settles={graph.problem: settles} if settles else {},
             source=path,
-            panel=shelf.snapshot.panel(),
+            panel=shelf.snapshot.panel(reviews),
             rounds=1,
-            reviews=(*reviews, *checks),
-        )
+            level=shelf.snapshot.level,
+        ).judged_by((*reviews, *checks))
         return self._record(proposition, evidence, objections(reviews))
 
     def _record(self, judged: Proposition, evidence: Evidence, against: list[Review]) -> Refereed:

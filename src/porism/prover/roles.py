@@ -1,7 +1,7 @@
 """Every role that works from a snapshot: what it may read and call, and how its reply is read."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -14,10 +14,11 @@ from porism.llm.gateway import Gateway
 from porism.llm.messages import system, user
 from porism.llm.prompts import render
 from porism.llm.tools import Tool, ToolContext, make_tool
+from porism.llm.transcript import transcript
 from porism.prover.briefing import brief
 from porism.prover.reading import reading_tools
+from porism.prover.replies.verdicts import decide_review, read_objection_check, read_theorem_check
 from porism.prover.snapshot import Shelf
-from porism.prover.verdicts import read_theorem_check, read_verdict
 from porism.prover.workspace import KNOWLEDGE, VERIFIED
 from porism.sandbox import PythonSession
 
@@ -38,17 +39,16 @@ class Spec:
     parse: Callable[[str], object] | None = None
 
 
-def _verifier(roots: tuple[str, ...], helpers: tuple[str, ...], max_turns: int = 80) -> Spec:
-    return Spec("verifier", roots, helpers, checks_claims=True, max_turns=max_turns, parse=read_verdict)
-
-
+# Roles that share a prompt share their tools too, so that a provider's cache can serve the start of each request.
+_AUTHOR = Spec("author", EVERYTHING, (*_HELPERS, "research_reviewer"), checks_claims=True)
+_VERIFIER = Spec("verifier", _RESEARCH, _HELPERS, checks_claims=True, parse=decide_review)
 SPECS = {
-    "generator": Spec("author", EVERYTHING, (*_HELPERS, "research_reviewer"), checks_claims=True),
-    "reviser": Spec("author", _RESEARCH, _HELPERS, checks_claims=True),
-    "verifier": _verifier(_RESEARCH, _HELPERS),
-    "verifier.format_references": _verifier(_RESEARCH, ()),
+    "generator": _AUTHOR,
+    "reviser": _AUTHOR,
+    "verifier": _VERIFIER,
     # Without the notes, a fact that only a note supports shows up as unsupported.
-    "verifier.citation": _verifier((VERIFIED,), ("reasoning",), max_turns=40),
+    "verifier.citation": replace(_VERIFIER, roots=(VERIFIED,), max_turns=40),
+    "objection_checker": replace(_VERIFIER, prompt="objection_checker", max_turns=20, parse=read_objection_check),
     "theorem_checker": Spec("theorem_checker", max_turns=60, parse=read_theorem_check),
     "research_reviewer": Spec("research_reviewer", ("problem.md", *_RESEARCH), max_turns=100),
     **{helper: Spec("helper") for helper in _HELPERS},
@@ -74,26 +74,30 @@ class Cast:
     author_tools: Sequence[Tool] = field(default=())
     """More tools for the generator and the reviser."""
 
-    async def ask(self, name: str, path: str, *, roots: tuple[str, ...] | None = None, **values: object) -> Answer:
+    async def ask(
+        self, name: str, path: str, *, roots: tuple[str, ...] | None = None, seat: int | None = None, **values: object
+    ) -> Answer:
         """Run the role `name`. `values` fill its task template; `roots` are a helper's, which are its caller's."""
         spec, prompts = SPECS.get(name) or SPECS[name.partition(".")[0]], self.shelf.prompts
         roots = spec.roots if roots is None else roots
         tools = list(reading_tools(lambda: self.shelf, roots) if roots else ())
         if spec.checks_claims and self.shelf.snapshot.settings.exact:
             tools.append(_CHECK_CLAIM)
-        if spec.helpers:
+        old = self.shelf.snapshot.version == 1
+        if spec.helpers and not (old and name == "verifier.format_references"):
             tools.append(self.helper_tool(spec.helpers, roots))
         if spec.prompt == "author":
             tools.extend(self.author_tools)
-        values |= {"role": name, "problem": self.shelf.snapshot.problem}
-        messages = [
+        values |= {"role": name, "problem": self.shelf.snapshot.problem, "level": self.shelf.snapshot.level}
+        # A request of 0.1.0's is sent as it was recorded, so that its reply is not paid for again.
+        messages = (transcript(self.gateway.journal, path)[:2] if old else None) or [
             system(render(prompts, spec.prompt, **values)),
             user(render(prompts, f"{spec.prompt}_task", **values)),
         ]
         reminder = render(prompts, "reminder", **values)
 
         async def run(*more: Tool) -> Answer:
-            role = Role(name, (*tools, *more), spec.max_turns, spec.parse, reminder)
+            role = Role(name, (*tools, *more), spec.max_turns, spec.parse, reminder, seat)
             return await converse(self.gateway, role, messages, path)
 
         if name not in _WITH_PYTHON:

@@ -7,32 +7,34 @@ from dataclasses import dataclass
 from typing import Any
 
 from porism.base.aio import cancel_all
-from porism.base.text import digest, storable
+from porism.base.text import digest, shorten, storable
 from porism.llm.errors import BudgetSpent, ProviderFailure
 from porism.llm.gateway import Gateway
 from porism.prover.ledger import MAIL, Completion, Ledger, Wire, WorkerRecord
 from porism.prover.library.graph import Graph
 from porism.prover.library.store import Library
-from porism.prover.promotion import save_draft, settle
+from porism.prover.outcome import Outcome
+from porism.prover.promotion import save_draft, save_round, settle
 from porism.prover.roles import Cast
+from porism.prover.search import policy
+from porism.prover.searching import WHOLE_PROBLEM, Job, Search, draft_path
 from porism.prover.settings import SolveSettings, checked_capacity
 from porism.prover.snapshot import Camera, Shelf, Snapshot
-from porism.prover.solution import write_solution
-from porism.prover.worker import Outcome
+from porism.prover.upgrade import recorded_move
+from porism.prover.writeup.solution import write_solution
 
 Executor = Callable[[Snapshot], Awaitable[Outcome]]
 Excerpts = Callable[[str], Mapping[str, str]]
 
 MAX_INSTRUCTION = 4_000
 REVIEW_EVERY = 4
-WHOLE_PROBLEM = "Solve the whole problem. If that is out of reach, prove the strongest step towards it that you can."
 _REPORT_CHARS = 30_000
 
 
 @dataclass(frozen=True)
 class Stop:
     cause: str
-    """solved, stopped, gave_up, stalled, idle, problem_changed, error, or the cap that was reached."""
+    """solved, stopped, gave_up, stalled, problem_changed, error, or the cap that was reached."""
     message: str
     error: Exception | None = None
 
@@ -51,6 +53,8 @@ class Report(Wire):
     """completed, notice, no_active_workers, or running if the wait timed out."""
     completed: list[Completion]
     notices: list[str] | None = None
+    needs: list[str] | None = None
+    """What the problem still needs."""
     active_worker_ids: list[str]
     active: int
     capacity: int
@@ -86,6 +90,9 @@ class Run:
         self.camera = Camera(self.journal, settings, self.workspace.knowledge)
         self.hint = self.workspace.hint()
         self.active: dict[str, WorkerRecord] = {}
+        self.search = Search(self.ledger, settings, self.workspace, self.active)
+        self.searching = False
+        """Whether the search may start new lines on the whole problem by itself."""
         self.stopping: Stop | None = None
         self.halted = False
         """Set when nothing more may run, as opposed to nothing more being started."""
@@ -127,29 +134,55 @@ class Run:
         for worker in self.ledger.unfinished():
             self._launch(worker, resumed=True)
 
-    def start_worker(self, instruction: str, call_id: str | None = None) -> Admission:
-        """Start a worker now, or say why not: there is no queue. The same `call_id` never starts a second one."""
-        instruction = storable(instruction)
-        worker_id = self.journal.get("admission", call_id) if call_id else None
-        reason = None if worker_id else self._refusal(instruction)
-        if not (worker_id or reason):
-            task = self.problem if instruction.startswith(WHOLE_PROBLEM) else f"{instruction}\n{self.problem}"
-            excerpts = dict(self._excerpts(task)) if self._excerpts else {}
-            job = {"worker": self.ledger.new_id(), "instruction": instruction.strip(), "excerpts": excerpts}
-            snapshot = self.camera.take(self.graph(), self.problem, self.hint, **job)
-            with self.journal.transaction():
-                worker_id = snapshot.worker
-                worker = self.ledger.admit(snapshot)
-                if call_id:
-                    self.journal.put("admission", call_id, worker_id)
-            self._launch(worker, resumed=False)
-        return Admission(accepted=not reason, worker_id=worker_id, reason=reason, **self._load())
+    def start_worker(self, instruction: str, call_id: str | None = None, draft: str = "") -> Admission:
+        """Start a worker now, or say why not: there is no queue. The same `call_id` never starts a second one.
 
-    def _refusal(self, instruction: str) -> str | None:
+        `draft` is the path of a failed draft for it to go on from.
+        """
+        instruction = storable(instruction).strip()
+        if worker_id := self.journal.get("admission", call_id) if call_id else None:
+            return Admission(accepted=True, worker_id=worker_id, **self._load())
+        job = self.search.for_driver(instruction, draft) if 0 < len(instruction) <= MAX_INSTRUCTION else None
+        if job is None or self._refusal():
+            mistake = "unknown_draft" if draft and instruction else "invalid_instruction"
+            return Admission(
+                accepted=False, reason=self._refusal() if job or self.stopping else mistake, **self._load()
+            )
+        return Admission(accepted=True, worker_id=self.begin(job, call_id), **self._load())
+
+    def begin(self, job: Job, call_id: str | None = None) -> str:
+        """Start a worker, whether or not there is a place for it, and return its id."""
+        task = self.problem if job.instruction == WHOLE_PROBLEM else f"{job.instruction}\n{self.problem}"
+        snapshot = self._snapshot(self.ledger.new_id(), job, dict(self._excerpts(task)) if self._excerpts else {})
+        with self.journal.transaction():
+            if job.own_draft:
+                self.ledger.state.own_draft = digest(job.own_draft)
+                self.journal.emit("notice", text="Starting from your own draft, in draft.md.")
+            worker = self.ledger.admit(snapshot)
+            if call_id:
+                self.journal.put("admission", call_id, worker.id)
+        self._launch(worker, resumed=False)
+        return worker.id
+
+    def _snapshot(self, worker: str, job: Job, excerpts: dict[str, str]) -> Snapshot:
+        round_ = {"move": job.move, "material": self.search.material(worker, job), "excerpts": excerpts}
+        return self.camera.take(
+            self.graph(), self.problem, self.hint, worker=worker, instruction=job.instruction, **round_
+        )
+
+    def fill(self, *, fresh: bool = True) -> None:
+        """Start the workers that the results call for, and with `fresh` as many new lines as the search wants."""
+        while not self._refusal():
+            job = self.search.called_for()
+            if job is None and not (fresh and self.searching and self.search.wants_another_line):
+                return
+            self.begin(job or self.search.fresh())
+        if self.stalled and not self.active:
+            self.wind_down(Stop("stalled", _STALLED.format(self.ledger.state.fruitless)))
+
+    def _refusal(self) -> str | None:
         if self.stopping:
             return "problem_changed" if self.stopping.cause == "problem_changed" else "runtime_stopping"
-        if not 0 < len(instruction.strip()) <= MAX_INSTRUCTION:
-            return "invalid_instruction"
         if self.stalled:
             return "stalled"
         return "capacity_full" if len(self.active) >= self.capacity else None
@@ -161,11 +194,23 @@ class Run:
             "over_capacity": len(self.active) > self.capacity,
         }
 
-    async def wait(self, timeout: float | None = None) -> Report:
-        """Wait for news. It is reported again and again until it is acknowledged."""
+    async def wait(self, timeout: float | None = None, *, for_a_choice: bool = False) -> Report:
+        """Wait for news. It is reported again and again until it is acknowledged.
+
+        A driver that waits with no news unread leaves the free places to the search. With `for_a_choice`, the ending
+        of a worker whose place is already taken does not end the wait.
+        """
+
+        def has_news() -> bool:
+            if for_a_choice and len(self.active) >= self.capacity:
+                return any(value["notice"] for _, value in self.journal.items(MAIL))
+            return self.journal.count(MAIL) > 0
+
+        if not self.journal.count(MAIL):
+            self.fill()
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout):
-                await self.until(lambda: not self.active or self.journal.count(MAIL) > 0)
+                await self.until(lambda: not self.active or has_news())
         mail, state = self.ledger.mail(_REPORT_CHARS), self.ledger.state
         completed = [item.completion for item in mail if item.completion]
         quiet = "running" if self.active else "no_active_workers"
@@ -173,6 +218,7 @@ class Run:
             status="completed" if completed else "notice" if mail and self.active else quiet,
             completed=completed,
             notices=[item.notice for item in mail if item.notice] or None,
+            needs=self.search.needs() or None if mail else None,
             active_worker_ids=list(self.active),
             active=len(self.active),
             capacity=self.capacity,
@@ -217,7 +263,7 @@ class Run:
         return review
 
     def wind_down(self, stop: Stop) -> None:
-        """Start nothing more, but let running workers finish: their requests are paid for."""
+        """Start nothing more, but let running workers finish their round: their requests are paid for."""
         if self.stopping is None or stop.cause == "solved":
             self.stopping = stop
         self.wake()
@@ -272,38 +318,85 @@ class Run:
         self.spawn(self._see_through(worker)).set_name(worker.id)
 
     async def _see_through(self, worker: WorkerRecord) -> None:
-        snapshot = self.ledger.snapshot(worker)
+        while True:
+            snapshot = self.ledger.snapshot(worker)
+            outcome = await self._execute(worker, snapshot)
+            worker.drew_on = tuple(dict.fromkeys((*worker.drew_on, *outcome.drew_on)))
+            if not self._conclude(worker, snapshot, outcome):
+                return self.fill(fresh=False)
+            # After one worker's outage the others may still get through. Any other stop waits for this round only.
+            if self.stopping and not self.stopping.error:
+                return None
+
+    async def _execute(self, worker: WorkerRecord, snapshot: Snapshot) -> Outcome:
         try:
-            outcome = await self._executor(snapshot)
+            return await self._executor(snapshot)
         except ProviderFailure as error:
             worker.refusals += error.kind == "rejected"
             self.ledger.update(worker)
             # Replay would send the same request for ever, so one that is rejected in run after run ends its worker.
             if worker.refusals < 3:
                 raise
-            outcome = Outcome(ending="failed", reason=str(error))
-        self._complete(worker, snapshot, outcome)
+            return Outcome(ending="failed", reason=str(error), rounds=snapshot.move.round)
 
-    def _complete(self, worker: WorkerRecord, snapshot: Snapshot, outcome: Outcome) -> None:
+    def _conclude(self, worker: WorkerRecord, snapshot: Snapshot, outcome: Outcome) -> bool:
+        """Take in one round's outcome. True if the worker has another round to do."""
         with self.workspace.library_lock():
             graph = self.library.graph(digest(self.workspace.problem()))
             if graph.problem != self.ledger.state.problem:
                 # The worker stays unfinished: if the edit is undone, its paid replies still count.
                 save_draft(self.workspace, snapshot, outcome)
                 self.stop(PROBLEM_CHANGED)
-                return
+                return False
             completion, graph = settle(self.library, graph, snapshot, outcome)
-            self.ledger.finish(worker, completion, outcome, patience=self._patience, curated=self.settings.curator)
-            del self.active[worker.id]
-            if winner := graph.winner():
+            with self.journal.transaction():
+                attempt = self.search.pool.add(worker.id, snapshot.move, outcome, completion.name or "")
+                if not completion.name:
+                    save_round(self.workspace, snapshot, outcome)
+                if attempt.result != "verified" and self._advance(worker, snapshot):
+                    return True
+                self._finish(worker, snapshot, completion, outcome)
+            if winner := graph.wanted_winner():
                 write_solution(self.workspace, self.problem, graph, winner, overwrite=self.overwrite)
                 self.stop(Stop("solved", "The problem is settled."))
-        if self.stalled and not self.active:
-            self.wind_down(Stop("stalled", _STALLED.format(self.ledger.state.fruitless)))
+        return False
+
+    def _advance(self, worker: WorkerRecord, snapshot: Snapshot) -> bool:
+        search = self.search
+        if move := recorded_move(self.journal, snapshot):
+            update = {"move": move, "material": search.pool.material(worker.id, move)}
+            self.ledger.advance(worker, snapshot.model_copy(update=update))
+        elif move := search.next_move(worker.id):
+            self.ledger.advance(worker, self._snapshot(worker.id, Job(worker.instruction, move), snapshot.excerpts))
+            if self.searching and search.wants_another_line and not (self._refusal() or self.journal.count(MAIL)):
+                self.notify(_PLACE_FREE)
+        return move is not None
+
+    def _finish(self, worker: WorkerRecord, snapshot: Snapshot, completion: Completion, last: Outcome) -> None:
+        pool = self.search.pool
+        own, outcome = pool.of_line(worker.id), last
+        if completion.name:
+            overcome = tuple(attempt.standing[0].line(300) for attempt in own if attempt.standing)
+            outcome = last.model_copy(update={"overcome": overcome})
+        else:
+            if last.ending != "passed" and (nearest := policy.best(own)):
+                outcome = pool.outcome(nearest).model_copy(update={"ending": last.ending, "reason": last.reason})
+                completion.draft, completion.statement = draft_path(nearest), shorten(outcome.statement, 800) or None
+            save_draft(self.workspace, snapshot, outcome)
+        progress, curated = policy.made_progress(pool.attempts, worker.id), self.settings.curator
+        self.ledger.finish(worker, completion, outcome, progress=progress, patience=self._patience, curated=curated)
+        del self.active[worker.id]
+        if completion.name and (twin := policy.contradicted(pool.attempts, own[-1])):
+            self.notify(_BOTH_WAYS.format(completion.name, twin.name))
 
 
+_PLACE_FREE = "Drafts keep failing, and a place is free for another route or a smaller target."
+_BOTH_WAYS = (
+    "{} and {} both passed the referees, though one was to prove a step and the other to disprove it. Read them: if "
+    "they contradict each other, withdraw the wrong one with `porism revoke`."
+)
 PROBLEM_CHANGED = Stop("problem_changed", "problem.md changed, so the run stopped. Run it again for the new problem.")
 _STALLED = (
-    "The run stopped because it was making no progress: the last {} workers proved nothing new, even after a change "
+    "The run stopped because it was making no progress: the last {} workers got no nearer, even after a change "
     "of route. A hint in hint.md or a lemma of your own may help."
 )

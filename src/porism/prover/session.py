@@ -24,19 +24,19 @@ from porism.prover.ledger import Completion
 from porism.prover.library.graph import Graph
 from porism.prover.library.store import Library
 from porism.prover.orchestrator import drive
-from porism.prover.progress import best_attempt, retire_progress, write_progress
 from porism.prover.promotion import save_draft
 from porism.prover.result import EXIT_CODES, SolveResult, Standing, standing
 from porism.prover.run import PROBLEM_CHANGED, Excerpts, Executor, Run, Stop
 from porism.prover.settings import load_settings
-from porism.prover.solution import consent_needed, existing_solution, write_solution
 from porism.prover.upkeep import changing
 from porism.prover.watch import notice_files, watch
 from porism.prover.worker import work
 from porism.prover.workspace import Workspace
+from porism.prover.writeup.progress import nearest_miss, retire_progress, write_progress
+from porism.prover.writeup.solution import consent_needed, existing_solution, write_solution
 
 _INTERRUPTED = Stop("interrupted", "Interrupted. Run the same command to go on from here.")
-_NATURAL_ENDS = ("solved", "stalled", "idle", "gave_up")
+_NATURAL_ENDS = ("solved", "stalled", "gave_up")
 
 
 @dataclass(frozen=True)
@@ -62,16 +62,25 @@ class Options:
     """What `solve` hands the open run to. The run closes when it returns."""
     network: Network | None = None
     """Retries and deadlines, in place of the `[network]` settings."""
+    level: str | None = None
+    """What a proof may and may not use. It is saved as `level.md`; an empty text removes that file."""
+    draft: str | None = None
+    """The text of the user's own draft, to start from. It is saved as `draft.md`."""
 
 
 @asynccontextmanager
 async def open_run(workspace: Workspace, options: Options) -> AsyncIterator[Run]:
     """A run with its unfinished workers going again. If no model is needed, it is already `stopping`."""
     problem = workspace.problem()
-    workspace.hint()
+    for read in (workspace.hint, workspace.level, workspace.draft):  # A file that cannot be read is reported now.
+        read()
     settings, roles = load_settings(workspace, options.settings, options.config)
     async with AsyncExitStack() as stack:
         stack.enter_context(workspace.run_lock())
+        if options.level is not None:
+            workspace.put("level", options.level)
+        if options.draft is not None:
+            workspace.put("draft", options.draft)
         journal = stack.enter_context(Journal.open(workspace.journal))
         gateway = Gateway(journal, model=options.model, limits=options.limits, roles=roles, network=options.network)
         await stack.enter_async_context(gateway)
@@ -120,7 +129,8 @@ async def _without_a_model(run: Run, options: Options) -> Stop | None:
     why = ""
     if run.settings.exact:
         decision = await decide_async(run.problem)
-        if decision.verdict != "unknown":
+        # The engine knows nothing of levels, but a counterexample settles the matter at any.
+        if decision.verdict == "refuted" or (decision.verdict == "proved" and not run.workspace.level()):
             with changing(run.library) as graph:
                 if graph.problem != digest(run.problem):
                     return PROBLEM_CHANGED
@@ -128,6 +138,11 @@ async def _without_a_model(run: Run, options: Options) -> Stop | None:
                 if stop := _publish(run, run.graph(), Stop("solved", "The exact engine settled it.")):
                     return stop
         why = f"This problem needs a model, because the exact engine did not settle it. {decision.reason} "
+        why = (
+            "A proof at the level in level.md needs a model. "
+            if decision.verdict == "proved" and run.workspace.level()
+            else why
+        )
     try:
         run.gateway.require_key()
     except NoKey as error:
@@ -138,7 +153,7 @@ async def _without_a_model(run: Run, options: Options) -> Stop | None:
 def _publish(run: Run, graph: Graph, stop: Stop) -> Stop | None:
     if graph.problem != run.ledger.state.problem:
         return PROBLEM_CHANGED
-    winner = graph.winner()
+    winner = graph.wanted_winner()
     if winner is None:
         return None
     existing = existing_solution(run.workspace)
@@ -173,11 +188,10 @@ def _wrap_up(run: Run) -> None:
                 ledger.close(worker, Completion(worker_id=worker.id, status="discarded_after_solution"))
             retire_progress(run.workspace)
         else:
-            if best := best_attempt(run.journal, ledger.state.problem):
-                worker, attempt = best
-                if not worker.completion:
-                    save_draft(run.workspace, ledger.snapshot(worker), attempt)
-            write_progress(run.workspace, run.problem, run.graph(), stop.message, best, ledger.state.failures)
+            pool, unfinished = run.search.pool, {worker.id: worker for worker in ledger.unfinished()}
+            if (best := nearest_miss(pool)) and best.line in unfinished:
+                save_draft(run.workspace, ledger.snapshot(unfinished[best.line]), pool.outcome(best))
+            write_progress(run.workspace, run.problem, run.graph(), pool, stop.message)
         ledger.state.ended = ledger.state.ended or stop.cause in (*_NATURAL_ENDS, "already_solved")
         ledger.save()
         run.journal.emit("run_finished", cause=stop.cause, message=stop.message)

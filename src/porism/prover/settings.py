@@ -23,8 +23,8 @@ Capacity = Annotated[StrictInt, Field(ge=1, le=MAX_CAPACITY)]
 class SolveSettings(Settings):
     workers: Capacity = 2
     """How many workers may run at once."""
-    rounds: Annotated[StrictInt, Field(ge=1, le=100)] = 6
-    """How many times one worker's draft may go before the verifiers."""
+    rounds: Annotated[StrictInt, Field(ge=1, le=100)] | None = None
+    """The most drafts that one worker may have refereed. Default: it goes on while it gets somewhere."""
     theorem_checks: Annotated[StrictInt, Field(ge=1, le=100)] = 5
     """How many independent checks must agree that a proposition settles the problem."""
     verifiers: Annotated[tuple[str, ...], Field(min_length=1)] = PROFILES
@@ -38,7 +38,7 @@ class SolveSettings(Settings):
     curator: StrictBool = True
     """Keep notes in `knowledge/` in the background."""
     patience: Annotated[StrictInt, Field(ge=1)] = 5
-    """After this many workers in a row prove nothing new, change route; after twice as many, stop."""
+    """After this many workers in a row get no nearer, change route; after twice as many, stop."""
 
     @model_validator(mode="after")
     def _profiles_exist(self) -> Self:

@@ -17,11 +17,14 @@ from porism.base.text import MEGABYTE, digest, read_text, shorten, storable
 from porism.llm.journal import Journal
 from porism.llm.prompts import load_prompts
 from porism.prover.folders import FolderReader
-from porism.prover.library.evidence import Kind, PanelUsed
+from porism.prover.library.evidence import Kind, PanelUsed, Review
 from porism.prover.library.graph import Graph, Proposition, Text
+from porism.prover.search.attempts import Move
+from porism.prover.search.pool import Material
 from porism.prover.settings import SolveSettings
 from porism.prover.workspace import KNOWLEDGE, VERIFIED
 
+VERSION = 2
 NOTE_LIMIT = 20 * MEGABYTE
 NOTE_ENDINGS = (".md", ".txt", ".tex")
 _BUCKETS = 64
@@ -32,13 +35,17 @@ def prover_prompts() -> dict[str, str]:
 
 
 class Snapshot(BaseModel):
-    """One worker's job. `prompts`, `library`, `notes` and `revoked` are addresses in the journal."""
+    """One round's job. `prompts`, `library`, `notes` and `revoked` are addresses in the journal."""
 
     model_config = ConfigDict(frozen=True)
 
+    version: int = 1
+    """1 for a job of release 0.1.0, which covered all of a worker's rounds."""
     worker: str = ""
     problem: str
     hint: str = ""
+    level: str = ""
+    """What a proof may and may not use, in the user's words."""
     instruction: str = ""
     settings: SolveSettings
     prompts: str
@@ -47,16 +54,24 @@ class Snapshot(BaseModel):
     revoked: str
     excerpts: dict[str, str] = {}
     """Passages from the user's vault, by title."""
+    move: Move = Move()
+    material: Material = Material()
 
     @property
     def path(self) -> str:
         """Where this worker's calls and events are in the journal."""
         return f"worker-{self.worker}"
 
-    def panel(self) -> PanelUsed:
+    @property
+    def round_path(self) -> str:
+        return f"{self.path}/round-{self.move.round}"
+
+    def panel(self, reviews: Iterable[Review]) -> PanelUsed:
+        """The panel that gave `reviews`."""
+        asked = {review.role for review in reviews}
         return PanelUsed(
-            verifiers=self.settings.verifiers,
-            max_rounds=self.settings.rounds,
+            verifiers=tuple(profile for profile in self.settings.verifiers if f"verifier.{profile}" in asked),
+            max_rounds=self.settings.rounds or 0,
             theorem_checks=self.settings.theorem_checks,
             prompts=digest(self.prompts + json.dumps(self.settings.profiles)),
         )
@@ -79,23 +94,23 @@ class Shelf:
     """Reads a snapshot back."""
 
     def __init__(self, journal: Journal, snapshot: Snapshot) -> None:
-        self._journal, self.snapshot = journal, snapshot
+        self.journal, self.snapshot = journal, snapshot
 
     @cached_property
     def prompts(self) -> dict[str, str]:
-        return dict(json.loads(self._journal.blob(self.snapshot.prompts)))
+        return dict(json.loads(self.journal.blob(self.snapshot.prompts)))
 
     @cached_property
     def revoked(self) -> set[str]:
-        return set(json.loads(self._journal.blob(self.snapshot.revoked)))
+        return set(json.loads(self.journal.blob(self.snapshot.revoked)))
 
     @cached_property
     def library(self) -> dict[str, Entry]:
-        return {name: Entry(*row) for name, row in _load_table(self._journal, self.snapshot.library)}
+        return {name: Entry(*row) for name, row in _load_table(self.journal, self.snapshot.library)}
 
     @cached_property
     def _addresses(self) -> dict[str, str]:
-        notes = {f"{KNOWLEDGE}/{name}": address for name, address in _load_table(self._journal, self.snapshot.notes)}
+        notes = {f"{KNOWLEDGE}/{name}": address for name, address in _load_table(self.journal, self.snapshot.notes)}
         return {f"{VERIFIED}/{name}.md": entry.address for name, entry in self.library.items()} | notes
 
     @cached_property
@@ -107,10 +122,10 @@ class Shelf:
         return sorted([*self._inline, *self._addresses])
 
     def read(self, path: str) -> str | None:
-        return self._journal.blob(self._addresses[path]) if path in self._addresses else self._inline.get(path)
+        return self.journal.blob(self._addresses[path]) if path in self._addresses else self._inline.get(path)
 
     def text(self, name: str) -> Text:
-        return Text(self._journal.blob(self.library[name].address))
+        return Text(self.journal.blob(self.library[name].address))
 
 
 def _load_table(journal: Journal, address: str) -> Iterable[tuple[str, Any]]:
@@ -143,11 +158,13 @@ class Camera:
             notes = self._notes.scan() if self._notes else {}
             self.unreadable = [storable(str(error)) for error in notes.values() if not isinstance(error, str)]
             return Snapshot(
+                version=VERSION,
                 problem=problem,
                 hint=hint,
+                level=graph.level,
                 settings=self._settings,
                 prompts=self._prompts,
-                library=self._save_table("library", {p.name: self._entry(graph, p) for p in graph.trusted()}),
+                library=self._save_table("library", {p.name: self._entry(graph, p) for p in graph.citable()}),
                 notes=self._save_table("notes", {name: a for name, a in notes.items() if isinstance(a, str)}),
                 revoked=self._journal.save_blob(json.dumps(graph.revoked_ids())),
                 **job,

@@ -12,8 +12,8 @@ from porism.prover.library.evidence import Kind
 from porism.prover.library.graph import Graph
 from porism.prover.library.store import Library
 from porism.prover.result import Standing, standing
-from porism.prover.solution import sync_solution
 from porism.prover.workspace import Workspace
+from porism.prover.writeup.solution import sync_solution
 
 
 class PropositionStatus(BaseModel):

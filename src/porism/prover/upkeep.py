@@ -11,8 +11,8 @@ from porism.prover.library.graph import Graph
 from porism.prover.library.indexes import update_indexes
 from porism.prover.library.store import Library
 from porism.prover.settings import checked_capacity
-from porism.prover.solution import sync_solution
 from porism.prover.workspace import Workspace
+from porism.prover.writeup.solution import sync_solution
 
 
 @contextmanager

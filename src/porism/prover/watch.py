@@ -14,6 +14,8 @@ from porism.prover.run import PROBLEM_CHANGED, Run, Stop
 _INTERVAL = 0.2
 # Looking through a big library takes a while, so it is done less often: it gets this share of the time at most.
 _LIBRARY_SHARE = 0.02
+_DRIVER_SECONDS = 30
+"""With nothing running, the search waits this long for its driver to choose."""
 _OUT_OF_TIME = Stop("max_time", "The time limit (--max-time) was reached. Run the same command to go on.")
 _STILL_ASSUMED = (
     "problem.md has changed, and these propositions added by hand are still assumed: {}. Any that used the old "
@@ -22,7 +24,7 @@ _STILL_ASSUMED = (
 
 
 async def watch(run: Run) -> None:
-    next_scan = 0.0
+    next_scan, busy = 0.0, time.monotonic()
     while True:
         await asyncio.sleep(_INTERVAL)
         _obey(run)
@@ -33,6 +35,9 @@ async def watch(run: Run) -> None:
             if digest(run.workspace.problem()) != run.ledger.state.problem:
                 run.stop(PROBLEM_CHANGED)
         notice_files(run)
+        busy = time.monotonic() if run.active else busy
+        if time.monotonic() - busy > _DRIVER_SECONDS:
+            run.fill()
         if (started := time.monotonic()) >= next_scan:
             _notice_library(run)
             next_scan = started + (time.monotonic() - started) / _LIBRARY_SHARE

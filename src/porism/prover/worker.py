@@ -1,7 +1,8 @@
-"""A worker: a function from a snapshot to an outcome. It writes no file, and running it again replays it."""
+"""One round of a worker: a function from a snapshot to an outcome. It writes no file, and a second run replays it."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 from porism.base.aio import gather_finished
 from porism.base.text import shorten
@@ -10,140 +11,110 @@ from porism.llm.gateway import Gateway
 from porism.llm.tools import Tool
 from porism.prover.briefing import brief
 from porism.prover.citations import citations, identity
-from porism.prover.library.evidence import Cited, Record, Review
-from porism.prover.panel import UNFINISHED, Panel, all_pass, objections, settled, why_unfinished
-from porism.prover.proposition import Draft, citation_faults, read_draft, sections, statement_key
+from porism.prover.library.evidence import Cited, Review
+from porism.prover.outcome import Outcome
+from porism.prover.proposition import citation_faults, sections, statement_key
+from porism.prover.replies.drafts import Draft, read_draft
+from porism.prover.replies.findings import Finding
+from porism.prover.replies.merging import findings_of, same
+from porism.prover.review.objections import check_objections, is_lone
+from porism.prover.review.panel import UNFINISHED, Panel, all_pass, objections, settled, why_unfinished
 from porism.prover.roles import Cast
 from porism.prover.snapshot import Shelf, Snapshot
-from porism.prover.verdicts import Settles
-
-ATTEMPTS = "attempt"
-"""The journal keeps each worker's best failed round under this kind, so that a run that stops can show it."""
-
-
-class Outcome(Record):
-    ending: Literal["passed", "known", "rejected", "failed"]
-    """`known`: the library already has the statement, under the name `title`."""
-    reason: str = ""
-    title: str = ""
-    text: str = ""
-    statement: str = ""
-    cites: tuple[Cited, ...] = ()
-    rounds: int = 0
-    reviews: tuple[Review, ...] = ()
-    checks: tuple[Review, ...] = ()
-    settles: Settles | None = None
-    drew_on: tuple[str, ...] = ()
-    """The snapshot's excerpts that an author named as used."""
-    overcome: tuple[str, ...] = ()
-    """The start of the reason why each earlier round failed."""
-
-    @property
-    def promise(self) -> tuple[bool, int]:
-        """How near a failed attempt came: whether it aimed at the whole problem, then how many verifiers it passed."""
-        aimed = any(check.verdict in ("yes", "disproves") for check in self.checks)
-        return aimed, sum(review.verdict == "pass" for review in self.reviews)
-
-    def digest(self, instruction: str, status: str) -> str:
-        """What the curator is told about a finished worker. A verified proof is left out: the library has it."""
-        parts = {
-            "Task": shorten(instruction, 300),
-            "Result": status,
-            "Statement": shorten(self.statement, 500),
-            "Attempted proof": "" if self.ending == "passed" else shorten(sections(self.text)[1], 700),
-            "Why it failed": shorten(self.reason, 700),
-            "Objections overcome": shorten("\n".join(self.overcome), 500),
-        }
-        return "\n".join(f"{label}: {text}" for label, text in parts.items() if text)
+from porism.prover.upgrade import draft_as_first_read
 
 
 async def work(snapshot: Snapshot, gateway: Gateway, author_tools: Sequence[Tool] = ()) -> Outcome:
-    """Generate, referee and revise one proposition. An outage or a spent budget is raised, never an outcome."""
-    return await _Worker(Cast(gateway, Shelf(gateway.journal, snapshot), author_tools)).run()
+    """Write and referee one draft. An outage or a spent budget is raised, never an outcome."""
+    return await Round(Cast(gateway, Shelf(gateway.journal, snapshot), author_tools)).run()
 
 
 def cited_in(text: str, shelf: Shelf) -> tuple[Cited, ...]:
     return tuple(Cited(name=name, id=shelf.library[name].id) for name in citations(text))
 
 
-class _Worker:
+class Round:
     def __init__(self, cast: Cast) -> None:
         self.cast, self.panel = cast, Panel(cast)
         self.shelf, self.snapshot, self.journal = cast.shelf, cast.shelf.snapshot, cast.gateway.journal
-        self.settings = self.snapshot.settings
-        self.first_checks: dict[str, Review] = {}
-        """By the exact statement that each saw."""
+        self.settings, self.path = self.snapshot.settings, self.snapshot.round_path
+        self.move, self.material = self.snapshot.move, self.snapshot.material
 
     async def run(self) -> Outcome:
-        best: Outcome | None = None
-        last: Outcome | None = None
-        overcome: list[str] = []
-        for number in range(1, self.settings.rounds + 1):
-            previous, last = last, await self._round(number, last)
-            if last.ending in ("passed", "known"):
-                return last.model_copy(update={"overcome": tuple(overcome)})
-            overcome.append(shorten(last.reason, 300))
-            if best is None or (last.reviews and last.promise >= best.promise):
-                best = last
-                self.journal.put(ATTEMPTS, self.snapshot.worker, best.model_dump(mode="json"))
-            refused_twice = previous and previous.text == last.text and last.reviews[:1] == previous.reviews[:1]
-            if not objections(last.reviews) or (refused_twice and last.reviews[0].role == "program"):
-                break
-        assert best and last
-        return best.model_copy(update={"ending": last.ending, "reason": last.reason, "rounds": last.rounds})
+        outcome, material = Outcome(ending="rejected", rounds=self.move.round), self.material
+        if self.move.action == "referee":
+            draft = Draft(material.draft, statement=sections(material.draft)[0])
+        else:
+            role = "reviser" if self.move.action in ("revise", "complete") else "generator"
+            answer = await self.cast.ask(role, f"{self.path}/{role}", **self._task())
+            if answer.ending in UNFINISHED:
+                reason = f"The {role} did not finish: {UNFINISHED[answer.ending]}."
+                return outcome.model_copy(update={"ending": "failed", "reason": reason})
+            draft = (draft_as_first_read if self.snapshot.version == 1 else read_draft)(answer.text)
+            drew_on = tuple(name for name in self.snapshot.excerpts if name in answer.text)
+            outcome = outcome.model_copy(update={"drew_on": drew_on})
+            if draft.gave_up:
+                return outcome.model_copy(
+                    update={"text": draft.text, "reason": f"The {role} found no proof.\n\n{draft.text}"}
+                )
+        if self.move.action != "write":
+            draft = replace(draft, title=draft.title or material.title)
+        idea = draft.idea or (material.idea if self.move.action == "referee" else "")
+        written = {"title": draft.title, "text": draft.text, "statement": draft.statement, "idea": idea}
+        return await self._judge(draft, outcome.model_copy(update=written))
 
-    async def _round(self, number: int, last: Outcome | None) -> Outcome:
-        role, path = "reviser" if last else "generator", f"{self.snapshot.path}/round-{number}"
-        topic = "\n".join([self.snapshot.instruction, last.text if last else "", self.snapshot.problem])
-        answer = await self.cast.ask(
-            role,
-            f"{path}/{role}",
-            snapshot=self.snapshot,
-            briefing=brief(self.shelf, topic),
-            draft=last.text.strip() if last else "",
-            reviews=objections(last.reviews) if last else [],
-            rounds_left=self.settings.rounds - number,
-        )
-        if answer.ending in UNFINISHED:
-            reason = f"The {role} did not finish: {UNFINISHED[answer.ending]}."
-            return Outcome(ending="failed", reason=reason, rounds=number)
-        draft = read_draft(answer.text)
-        outcome = Outcome(
-            ending="rejected",
-            title=draft.title or (last.title if last else ""),
-            text=draft.text,
-            statement=draft.statement,
-            rounds=number,
-            drew_on=tuple(n for n in self.snapshot.excerpts if n in answer.text or (last and n in last.drew_on)),
-        )
-        if draft.gave_up:
-            return outcome.model_copy(update={"reason": f"The {role} found no proof.\n\n{draft.text}"})
-        if faults := await self._faults(draft, path):
-            self.journal.emit("verdict", f"{path}/program", role="program", verdict="fail")
-            review = Review(role="program", model="", verdict="fail", text="\n\n".join(faults))
-            return outcome.model_copy(update={"reason": review.text, "reviews": (review,)})
+    def _task(self) -> dict[str, Any]:
+        snapshot, material = self.snapshot, self.material
+        topic = "\n".join([snapshot.instruction, material.proved, material.draft, snapshot.problem])
+        standing = [finding for finding in material.findings if finding.checked != "wrong"]
+        return {
+            "snapshot": snapshot,
+            "briefing": brief(self.shelf, topic),
+            "move": self.move,
+            "material": material,
+            "draft": material.draft.strip(),
+            # A user's own template, written for 0.1.0, reads these two.
+            "reviews": [Review(role=", ".join(f.by), model="", verdict="fail", text=f.line(4000)) for f in standing],
+            "rounds_left": self.settings.rounds - self.move.round if self.settings.rounds else "several",
+        }
+
+    async def _judge(self, draft: Draft, outcome: Outcome) -> Outcome:
+        if draft.admits:
+            gap = Finding(kind="gap", what=draft.admits, by=("author",))
+            reason = f"The draft admits a gap, and is kept as a plan. {shorten(draft.admits, 800)}"
+            return outcome.model_copy(update={"plan": True, "findings": (gap,), "reason": reason})
+        if faults := self._faults(draft):
+            return self._refuse(outcome, [Finding(kind="error", what=fault) for fault in faults])
+        decision = await self._decide(draft.statement)
+        if decision.verdict == "refuted":
+            return self._refuse(
+                outcome, [Finding(kind="error", what=_refutation(decision), denies=True, checked="right")]
+            )
         if name := self._known(draft):
-            return await self._reuse(name, number, path)
-        return await self._referee(outcome, path)
+            return await self._reuse(name)
+        return await self._referee(outcome, statement_proved=decision.verdict == "proved")
 
-    async def _faults(self, draft: Draft, path: str) -> list[str]:
-        """What code alone can hold against a draft."""
+    def _faults(self, draft: Draft) -> list[str]:
+        """What code alone can hold against a draft's form."""
         if faults := [*draft.faults] or citation_faults(draft.text, self.shelf.library):
             return faults
         if identity(draft.text) in self.shelf.revoked:
             return ["This very proof was revoked as wrong. Find the flaw, and give a different proof."]
-        if not self.settings.exact:
-            return []
+        return []
 
+    async def _decide(self, statement: str) -> Decision:
         async def decide() -> dict[str, Any]:
-            return (await decide_async(draft.statement)).to_json()
+            return (await decide_async(statement)).to_json()
 
-        decision = Decision.from_json(await self.journal.once(f"{path}/exact", decide))
-        if decision.verdict != "refuted":
-            return []
-        values = decision.counterexample_text
-        heading = f"The Statement is false. The exact engine read it as: {decision.reading}"
-        return [heading, *([f"Counterexample: {values}."] if values else []), decision.proof]
+        if not self.settings.exact:
+            return Decision("unknown")
+        return Decision.from_json(await self.journal.once(f"{self.path}/exact", decide))
+
+    def _refuse(self, outcome: Outcome, faults: list[Finding]) -> Outcome:
+        self.journal.emit("verdict", f"{self.path}/program", role="program", verdict="fail")
+        review = Review(role="program", model="", verdict="fail", text="\n\n".join(fault.what for fault in faults))
+        findings = tuple(fault.model_copy(update={"by": ("program",)}) for fault in faults)
+        return outcome.model_copy(update={"reason": review.text, "reviews": (review,), "findings": findings})
 
     def _known(self, draft: Draft) -> str | None:
         """The proposition that makes refereeing this draft needless: the same statement, on no weaker evidence."""
@@ -156,36 +127,70 @@ class _Worker:
         )
         return next(same, None)
 
-    async def _reuse(self, name: str, number: int, path: str) -> Outcome:
+    async def _reuse(self, name: str) -> Outcome:
         entry, statement = self.shelf.library[name], self.shelf.text(name).statement
         # Asking again about a statement already turned down would only give chance another try.
-        checks = [] if entry.settles else await self.panel.finish_theorem_checks(statement, path, None)
+        checks = [] if entry.settles else await self.panel.finish_theorem_checks(statement, self.path, None)
         return Outcome(
             ending="known",
             title=name,
             statement=statement,
             cites=(Cited(name=name, id=entry.id),),
-            rounds=number,
+            rounds=self.move.round,
             checks=tuple(checks),
             settles=settled(checks, self.settings.theorem_checks),
         )
 
-    async def _referee(self, outcome: Outcome, path: str) -> Outcome:
-        statement = outcome.statement
-
-        async def first_check() -> list[Review]:
-            if not self.settings.thrifty and statement not in self.first_checks:
-                self.first_checks[statement] = await self.panel.check_theorem(statement, path)
-            return [self.first_checks[statement]] if statement in self.first_checks else []
-
-        reviews, checks = await gather_finished([self.panel.verify(outcome.text, path), first_check()])
-        result: dict[str, object] = {"reviews": tuple(reviews), "cites": cited_in(outcome.text, self.shelf)}
+    async def _referee(self, outcome: Outcome, *, statement_proved: bool) -> Outcome:
+        text, statement, seats = outcome.text, outcome.statement, self.panel.seats(outcome.text)
+        reviews, checks = await self._reviews(text, statement, seats)
+        result: dict[str, object] = {
+            "reviews": tuple(reviews),
+            "cites": cited_in(text, self.shelf),
+            "panel": len(seats),
+        }
         if all_pass(reviews):
-            checks = await self.panel.finish_theorem_checks(statement, path, checks[0] if checks else None)
+            checks = await self.panel.finish_theorem_checks(statement, self.path, checks[0] if checks else None)
             settles = settled(checks, self.settings.theorem_checks)
             result |= {"ending": "passed", "settles": settles, "reason": why_unfinished(checks)}
         elif against := objections(reviews):
-            result["reason"] = "\n\n".join(f"{review.role}: {review.text}" for review in against)
+            findings = findings_of(against, text)
+            if self.snapshot.version > 1:
+                # An objection that comes back has had its check.
+                new = not any(same(finding, old) for finding in findings for old in self.material.findings)
+                alone = is_lone(reviews, len(seats)) and new and not self.move.is_second_panel
+                findings = await check_objections(
+                    self.cast, self.path, text, findings, alone=alone, statement_proved=statement_proved
+                )
+            standing = [finding for finding in findings if finding.checked != "wrong"] or findings
+            result |= {"findings": findings, "reason": "\n".join(finding.line() for finding in standing)}
         else:
             result |= {"ending": "failed", "reason": why_unfinished(reviews)}
         return outcome.model_copy(update=result | {"checks": tuple(checks)})
+
+    async def _reviews(self, text: str, statement: str, seats: list[str]) -> tuple[list[Review], list[Review]]:
+        """The reviews of a draft, and the first theorem check of its Statement if there is one yet."""
+        known, look = self.material.check, self.move.first_look
+        checks = (
+            [known]
+            if known and known.verdict not in UNFINISHED and sections(self.material.draft)[0] == statement
+            else []
+        )
+        first = [await self.panel.first_look(text, self.path, look)] if look and not self.settings.thrifty else []
+        if objections(first):
+            return first, checks
+
+        async def first_check() -> list[Review]:
+            # A gap's lemma is not meant to settle the problem, so it is only asked about once it has passed.
+            if checks or self.settings.thrifty or self.move.target.gap:
+                return checks
+            return [await self.panel.check_theorem(statement, self.path)]
+
+        reviews, checks = await gather_finished([self.panel.verify(text, self.path, seats), first_check()])
+        return reviews, checks
+
+
+def _refutation(decision: Decision) -> str:
+    values = decision.counterexample_text
+    heading = f"The Statement is false. The exact engine read it as: {decision.reading}"
+    return "\n\n".join([heading, *([f"Counterexample: {values}."] if values else []), decision.proof])

@@ -5,14 +5,17 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from porism.base.errors import BadInput
 from porism.base.files import unused_path, write_atomic
 from porism.base.locks import exclusive, is_held
-from porism.base.text import read_text
+from porism.base.text import read_text, storable
 
 VERIFIED = "verified_propositions"
+UNVERIFIED = "unverified_propositions"
 KNOWLEDGE = "knowledge"
+_LEVEL_BYTES = 20_000
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Workspace:
 
     @property
     def unverified(self) -> Path:
-        return self.research / "unverified_propositions"
+        return self.research / UNVERIFIED
 
     @property
     def knowledge(self) -> Path:
@@ -112,6 +115,27 @@ class Workspace:
     def hint(self) -> str:
         path = self.hint_path()
         return read_text(path).strip() if path else ""
+
+    def level(self) -> str:
+        """What a proof may and may not use: the text of `level.md`."""
+        path = _find(self.root, "level")
+        return " ".join(read_text(path, limit=_LEVEL_BYTES).split()) if path else ""
+
+    def draft(self) -> str:
+        """The user's own draft, to start from: the text of `draft.md`."""
+        path = _find(self.root, "draft")
+        return read_text(path).strip() if path else ""
+
+    def put(self, stem: Literal["level", "draft"], text: str) -> None:
+        """Write `level.md` or `draft.md`, so that a resumed run finds it. One that differs goes to the backups."""
+        path = _find(self.root, stem) or self.root / f"{stem}.md"
+        if stem == "level" and len(text.encode(errors="replace")) >= _LEVEL_BYTES:
+            raise BadInput(f"The level is longer than {_LEVEL_BYTES:,} bytes. Put the details in hint.md.")
+        if path.exists() and read_text(path).strip() != text.strip():
+            write_atomic(unused_path(self.backups / path.name), path.read_bytes())
+            path.unlink()
+        if text.strip() and not path.exists():
+            write_atomic(path, storable(text).strip() + "\n")
 
     def run_lock(self) -> AbstractContextManager[None]:
         """Held by whoever pays for calls, so it is refused where their results could not be saved."""

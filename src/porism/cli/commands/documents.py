@@ -52,7 +52,7 @@ def export(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .tex or .html file to write.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Write the solution as LaTeX and as one HTML file."""
+    """Write the solution, or the progress so far, as LaTeX and as one HTML file."""
     from porism.prover.export import documents
     from porism.prover.workspace import Workspace
 

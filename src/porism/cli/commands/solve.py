@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from porism.base.errors import BadInput, PorismError
+from porism.base.text import read_text
 from porism.cli.inputs import Json, MaxCost, MaxRequests, MaxTime, ModelOption, VaultOption, ask_consent
 from porism.cli.output import say
 
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 _EXPLAINED = {
     "--subagent_max_depth": "helpers never start helpers",
     "--tool_executor_size": "each helper has its own Python process",
-    "--max_orchestrator_restarts": "the orchestrator is prompted again three times, and the budget bounds the run",
-    "--verifier_scaling_factor": "every profile runs in every round; choose them with `verifiers` under [solve]",
+    "--max_orchestrator_restarts": "the search goes on without an orchestrator, and the budget bounds the run",
+    "--verifier_scaling_factor": "a proof must pass every profile; choose them with `verifiers` under [solve]",
     "--debug": "every call is recorded; read them with `porism log`",
     "--no_wolfram_prime": "Porism uses SymPy, not Wolfram",
 }
@@ -47,11 +48,15 @@ def solve(
     max_requests: MaxRequests = None,
     max_time: MaxTime = None,
     hint: Annotated[Path | None, typer.Option(metavar="FILE", help="Use this file instead of hint.md.")] = None,
+    level: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What a proof may use, such as 'first-year analysis'.")
+    ] = None,
+    draft: Annotated[Path | None, typer.Option(metavar="FILE", help="A draft of your own to start from.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace solution.md, keeping a backup.")] = False,
     no_exact: Annotated[bool, typer.Option("--no-exact", help="Do not use the exact engine.")] = False,
     thrifty: Annotated[bool, typer.Option("--thrifty", help="Check in series; stop at the first failure.")] = False,
     rounds: Annotated[
-        int | None, typer.Option("--rounds", "--max_verify_rounds", metavar="N", help="Rounds a worker (default 6).")
+        int | None, typer.Option("--rounds", "--max_verify_rounds", metavar="N", help="The most drafts a worker.")
     ] = None,
     plain: Annotated[bool, typer.Option("--plain", "--no_dashboard", help="Print lines, not a live table.")] = False,
     vault: VaultOption = None,
@@ -85,6 +90,8 @@ def solve(
 
     try:
         targets = _targets([*(paths or []), *([problem] if problem else [])])
+        if draft and len(targets) > 1:
+            raise BadInput("--draft is for one problem. Put a draft.md in each problem's folder instead.")
         options = Options(
             model=model,
             limits=Limits.parse(max_cost, max_requests, max_time),
@@ -98,6 +105,8 @@ def solve(
             overwrite=overwrite,
             consent=lambda path: ask_consent(f"{path} exists. Replace it, keeping a backup?"),
             on_open=follow,
+            level=level,
+            draft=read_text(draft) if draft else None,
         )
         if cluster is not None:
             from porism.cluster.entry import with_cluster

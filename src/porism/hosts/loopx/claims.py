@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Collection
+from typing import Any
 
 from porism.base.text import digest
 from porism.prover.library.evidence import Evidence
 from porism.prover.library.graph import Graph, Proposition
 
 CLAIM = re.compile(r"proposition:([0-9a-f]{24}) evidence:([0-9a-f]{24})")
+# Left out of an id, so that a claim made by release 0.1.0 still holds.
+_LATER_FIELDS = dict.fromkeys(("models", "one_model", "level", "idea"), True)
 
 
 def short_id(proposition: Proposition) -> str:
@@ -17,7 +20,8 @@ def short_id(proposition: Proposition) -> str:
 
 def evidence_id(evidence: Evidence) -> str:
     # Renaming a cited proposition rewrites its name here.
-    return digest(evidence.model_dump_json(exclude={"cites": {"__all__": {"name"}}}))[:24]
+    exclude: Any = {"cites": {"__all__": {"name"}}, "earlier": {"__all__": _LATER_FIELDS}, **_LATER_FIELDS}
+    return digest(evidence.model_dump_json(exclude=exclude))[:24]
 
 
 def claim(proposition: Proposition, evidence: Evidence) -> str:

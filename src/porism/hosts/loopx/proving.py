@@ -130,7 +130,7 @@ def _fruitless(graph: Graph, stop: Stop) -> Ending:
         return stopped("rests_on_assumption" if winner.evidence == "user" else "already_proved")
     if stop in (_ALREADY, _ASSUMED):
         return stopped(stop.cause)
-    if stop.cause not in ("gave_up", "stalled", "idle"):
+    if stop.cause not in ("gave_up", "stalled"):
         return stopped(CAPS.get(stop.cause, "run_stopped"), stop.message)
     return Ending(
         kind="iteration_failed",

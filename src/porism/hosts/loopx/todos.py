@@ -5,13 +5,12 @@ from pathlib import Path
 from porism.base.text import digest
 from porism.llm.journal import Journal
 from porism.llm.prompts import load_prompts, render
-from porism.prover.library.evidence import Review
+from porism.prover.library.evidence import Review, Settles
 from porism.prover.library.graph import Graph, Proposition
-from porism.prover.panel import Panel, settled
+from porism.prover.review.panel import Panel, settled
 from porism.prover.roles import Cast
 from porism.prover.run import Run
 from porism.prover.snapshot import Shelf, Snapshot
-from porism.prover.verdicts import Settles
 
 WHOLE_PROBLEM_TODO = "Settle the problem in problem.md"
 

@@ -16,10 +16,10 @@ from porism.prover.citations import without_citations
 from porism.prover.library.evidence import Evidence
 from porism.prover.library.graph import Graph, Proposition
 from porism.prover.library.store import Library
-from porism.prover.panel import settled
-from porism.prover.solution import assemble, existing_solution
-from porism.prover.verdicts import read_theorem_check, read_verdict
+from porism.prover.replies.verdicts import read_theorem_check, read_verdict
+from porism.prover.review.panel import settled
 from porism.prover.workspace import Workspace
+from porism.prover.writeup.solution import existing_solution
 
 _EXACT_SECONDS = 20
 _UNKNOWN_TURN = (
@@ -158,6 +158,7 @@ class _Audit:
             genuine = all(check.verdict == read_theorem_check(check.text) for check in checks)
             if not genuine or settled(checks, needed) != self.graph.settles(winner):
                 raise _Refused(f"The theorem checks of {winner.name} do not all agree that it settles the problem.")
-        written, expected = existing_solution(self.workspace), assemble(self.workspace.problem(), self.graph, winner)
-        if written is None or clean(written.data, "solution.md").strip() != expected.strip():
+        written = existing_solution(self.workspace)
+        withdrawn = written and clean(written.data, "solution.md") != written.text
+        if written is None or withdrawn or not written.is_current(self.workspace.problem(), self.graph, winner):
             raise _Refused("solution.md is missing, or is not what the library's propositions give.")

@@ -23,10 +23,10 @@ from porism.memory.vault import Vault
 from porism.prover.board import KINDS, Board, WorkerView
 from porism.prover.run import Run
 from porism.prover.session import Options
-from porism.prover.solution import existing_solution
 from porism.prover.status import read_status
 from porism.prover.upkeep import request_stop
 from porism.prover.workspace import Workspace
+from porism.prover.writeup.solution import existing_solution
 
 Progress = Callable[[float, str], Awaitable[None]]
 

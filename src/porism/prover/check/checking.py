@@ -127,7 +127,7 @@ async def _referee(
     result: CheckResult, submission: Submission, problem: str, gateway: "Gateway", thrifty: bool
 ) -> CheckResult:
     from porism.prover.check.refereeing import hear
-    from porism.prover.panel import all_pass, why_unfinished
+    from porism.prover.review.panel import all_pass, why_unfinished
     from porism.prover.settings import load_settings
 
     settings = load_settings(None, {"thrifty": thrifty or None})[0]

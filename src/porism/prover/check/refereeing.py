@@ -18,10 +18,10 @@ from porism.llm.models import Models
 from porism.llm.prompts import load_prompts
 from porism.prover.check.result import Finding
 from porism.prover.library.evidence import Review
-from porism.prover.panel import Panel
+from porism.prover.review.panel import Panel
 from porism.prover.roles import SPECS, Cast
 from porism.prover.settings import SolveSettings
-from porism.prover.snapshot import Shelf, Snapshot, prover_prompts
+from porism.prover.snapshot import VERSION, Shelf, Snapshot, prover_prompts
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,10 @@ class _Readers(Cast):
 
     shown: Mapping[str, object] = field(default_factory=dict)
 
-    async def ask(self, name: str, path: str, *, roots: tuple[str, ...] | None = None, **values: object) -> Answer:
-        return await super().ask(name, path, roots=(), **{**values, **self.shown})
+    async def ask(
+        self, name: str, path: str, *, roots: tuple[str, ...] | None = None, seat: int | None = None, **values: object
+    ) -> Answer:
+        return await super().ask(name, path, roots=(), seat=seat, **{**values, **self.shown})
 
 
 def who_answers(gateway: Gateway, roles: Iterable[str]) -> list[tuple[str, str | None, str]]:
@@ -56,10 +58,12 @@ async def hear(
     """The reviews of a draft with numbered lines. Those that the same models have given before are replayed."""
     journal = gateway.journal
     models = who_answers(gateway, [*(f"verifier.{name}" for name in settings.verifiers), *SPECS["verifier"].helpers])
+    models += [(model.label, model.effort, model.endpoint.host) for model in gateway.models.panel]
     path = f"check-{digest(json.dumps([models, draft, problem]))[:24]}"
     prompts = prover_prompts() | load_prompts(Path(__file__).with_name("prompts"), "check")
     nothing = journal.save_blob("[]")
     snapshot = Snapshot(
+        version=VERSION,
         problem=problem,
         settings=settings,
         prompts=journal.save_blob(json.dumps(prompts)),
@@ -73,7 +77,7 @@ async def hear(
         since, reviews, stop = journal.last_seq(), [], None
         try:
             # Given the text itself, the panel would look in the library for each \ref, which is the author's own.
-            reviews = await panel.verify("", path)
+            reviews = await panel.verify("", path, panel.seats())
         except (BudgetSpent, ProviderFailure) as error:
             stop = error
         calls = journal.events(since, ["call"], f"{path}/")

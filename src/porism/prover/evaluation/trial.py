@@ -19,8 +19,8 @@ from porism.prover.check.checking import check_proof
 from porism.prover.evaluation.datasets import Item
 from porism.prover.evaluation.records import Record, Said
 from porism.prover.library.store import Library
+from porism.prover.replies.verdicts import read_theorem_check, read_verdict
 from porism.prover.session import Options, solve
-from porism.prover.verdicts import read_theorem_check, read_verdict
 from porism.prover.workspace import Workspace
 
 _CAPS: tuple[Cap, ...] = ("max_cost", "max_requests", "max_time")

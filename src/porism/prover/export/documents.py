@@ -1,6 +1,5 @@
 """Exports are made from the library, not from `solution.md`, so a withdrawn solution cannot be exported."""
 
-import re
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -10,75 +9,75 @@ from jinja2 import Environment
 from porism.base.errors import BadInput
 from porism.base.files import unused_path, write_atomic
 from porism.base.text import is_chinese
+from porism.llm.journal import Journal
 from porism.markup.html import stylesheet, to_html
-from porism.markup.latex import escape, latex_document, to_latex
-from porism.prover.citations import normal_name
+from porism.markup.latex import latex_document, to_latex
 from porism.prover.export.drawing import graph_svg
-from porism.prover.library.graph import Graph, Proposition
+from porism.prover.ledger import stored_pool
 from porism.prover.library.store import Library
-from porism.prover.solution import opening
 from porism.prover.workspace import Workspace
+from porism.prover.writeup.document import Document
+from porism.prover.writeup.progress import progress_document
+from porism.prover.writeup.solution import solution_document
 
 
 def graph_stylesheet() -> str:
     return files(__package__).joinpath("graph.css").read_text(encoding="utf-8")
 
 
-def _numbers(chain: Sequence[Proposition]) -> dict[str, int]:
-    numbers = {proposition.name: number for number, proposition in enumerate(chain, 1)}
-    written = {old: numbers[new] for p in chain for old, new in zip(p.text.cited, p.cites, strict=True)}
-    return written | numbers
-
-
-def as_html(problem: str, graph: Graph, winner: Proposition) -> str:
-    chain = graph.chain(winner.name)
-    numbers, chinese = _numbers(chain), is_chinese(problem)
-
-    def link(name: str) -> str | None:
-        return f"#p{numbers[normal_name(name)]}" if normal_name(name) in numbers else None
-
+def as_html(document: Document) -> str:
+    anchors = {result.name: f"#p{number}" for number, result in enumerate(document.results, 1)}
     template = Environment(autoescape=True).from_string(
         files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     )
     return template.render(
-        language="zh" if chinese else "en",
-        title="解答" if chinese else "Solution",
+        language="zh" if is_chinese(document.title) else "en",
+        document=document,
         styles=stylesheet() + graph_stylesheet(),
-        head=to_html(opening(problem, graph, winner)),
-        graph=graph_svg(chain, lambda name: link(name) or ""),
-        chain=[(proposition, to_html(proposition.text.content, link=link)) for proposition in chain],
+        opening=to_html(document.opening),
+        results=[(result, to_html(document.body(result, links=True), link=anchors.get)) for result in document.results],
+        closing=to_html(document.closing),
+        graph=graph_svg(document.results, anchors.__getitem__) if len(anchors) > 1 else "",
     )
 
 
-def as_latex(problem: str, graph: Graph, winner: Proposition) -> str:
-    chain = graph.chain(winner.name)
-    numbers, word = _numbers(chain), "命题" if is_chinese(problem) else "Proposition"
-
-    def ref(name: str) -> str | None:
-        return f"{word}~{numbers[normal_name(name)]}" if normal_name(name) in numbers else None
-
-    title, _, head = opening(problem, graph, winner).partition("\n")
-    parts = [to_latex(head)]
-    for number, proposition in enumerate(chain, 1):
-        parts.append(f"\\subsubsection*{{{word} {number}: {escape(proposition.name)} ({proposition.own_evidence})}}")
-        parts.append(
-            to_latex(re.sub(r"(?m)^## (Statement|Proof)[ \t]*\n+", r"**\1.** ", proposition.text.content), ref=ref)
-        )
-    return latex_document(title.removeprefix("# "), "\n\n".join(parts))
+def as_latex(document: Document) -> str:
+    marks = "#" * document.level
+    results = [f"{marks} {document.heading(result)}\n\n{document.body(result)}" for result in document.results]
+    # Piece by piece, so that a stray brace or dollar sign in one proof cannot spill into the next.
+    return latex_document(document.title, "\n\n".join(map(to_latex, [document.opening, *results, document.closing])))
 
 
 WRITERS = {"tex": as_latex, "html": as_html}
 
 
-def export(workspace: Workspace, formats: Sequence[str] = tuple(WRITERS), output: Path | None = None) -> list[Path]:
-    """Write `solution.tex` and `solution.html`, or `output`. A different file of that name is backed up first."""
+def document_of(workspace: Workspace) -> tuple[str, Document]:
+    """The solution, or else the progress so far, with the stem of its files' names."""
     problem, graph = workspace.problem(), Library(workspace).graph()
-    if (winner := graph.winner()) is None:
-        raise BadInput(f"{workspace.root} has no trusted solution to export. `porism status` shows where it stands.")
+    if winner := graph.winner():
+        return "solution", solution_document(problem, graph, winner)
+    if workspace.journal.exists():
+        with Journal.open(workspace.journal) as journal:
+            pool = stored_pool(journal, graph.problem)
+            if graph.trusted() or (pool and pool.attempts):
+                return "progress", progress_document(workspace, problem, graph, pool)
+    elif graph.trusted():
+        return "progress", progress_document(workspace, problem, graph, None)
+    raise BadInput(
+        f"{workspace.root} has no trusted solution or lemma to export. `porism status` shows where it stands."
+    )
+
+
+def export(workspace: Workspace, formats: Sequence[str] = tuple(WRITERS), output: Path | None = None) -> list[Path]:
+    """Write `solution.tex` and `solution.html`, or `output`. A different file of that name is backed up first.
+
+    While the problem is open they are `progress.tex` and `progress.html`.
+    """
+    stem, document = document_of(workspace)
     written = []
     for ending in formats:
-        path = output or workspace.root / f"solution.{ending}"
-        data = WRITERS[ending](problem, graph, winner).encode(errors="replace")
+        path = output or workspace.root / f"{stem}.{ending}"
+        data = WRITERS[ending](document).encode(errors="replace")
         if path.is_file() and path.read_bytes() != data:
             write_atomic(unused_path(workspace.backups / path.name), path.read_bytes())
         write_atomic(path, data)

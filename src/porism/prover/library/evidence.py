@@ -1,20 +1,21 @@
 """`<name>.evidence.json`, beside each proposition: why it is trusted, or that it no longer is."""
 
 import json
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from porism.base.errors import BadInput
+from porism.base.errors import BadInput, StorageError
 from porism.base.files import write_atomic
 from porism.base.text import MEGABYTE, read_text
-from porism.prover.verdicts import Settles
 
 SUFFIX = ".evidence.json"
 VERSION = 1
 
+Settles = Literal["yes", "no", "disproves"]
 Kind = Literal["user", "refereed", "exact"]
 WEAKEST_FIRST: tuple[Kind, ...] = ("user", "refereed", "exact")
 
@@ -25,6 +26,20 @@ def now() -> str:
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+
+def restore(model: type[Stored], value: object) -> Stored:
+    """A record read back from the journal. The database notices broken pages, but not a changed letter."""
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        raise StorageError(
+            "The journal in .porism is damaged (a record is incomplete). Move it away and run the command again: "
+            "your files are kept, but unfinished work and the count of spending start afresh."
+        ) from error
 
 
 class Cited(Record):
@@ -44,6 +59,7 @@ class Review(Record):
 class PanelUsed(Record):
     verifiers: tuple[str, ...]
     max_rounds: int
+    """0 if the user set no cap."""
     theorem_checks: int
     prompts: str
     """A digest of the prompt templates."""
@@ -74,13 +90,30 @@ class Evidence(Record):
     panel: PanelUsed | None = None
     rounds: int = 0
     reviews: tuple[Review, ...] = ()
+    models: tuple[str, ...] = ()
+    """The models that judged the proof."""
+    one_model: bool | None = None
+    """Whether they were all one, so that their mistakes are likely to be shared."""
+    level: str = ""
+    """The level that the referees held the proof to."""
+    idea: str = ""
+    """Its author's summary, which no referee read."""
     earlier: tuple["Evidence", ...] = ()
     """Evidence that this replaced, oldest first."""
+
+    def judged_by(self, reviews: Sequence[Review]) -> "Evidence":
+        """This evidence with its reviews and theorem checks, and the models behind the reviews."""
+        models = judges(reviews)
+        return self.model_copy(update={"reviews": tuple(reviews), "models": models, "one_model": len(models) == 1})
 
     def replacing(self, old: "Evidence | None") -> "Evidence":
         if old is None:
             return self
         return self.model_copy(update={"earlier": (*old.earlier, old.model_copy(update={"earlier": ()}))})
+
+
+def judges(reviews: Iterable[Review]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(review.model for review in reviews if review.role.startswith("verifier.")))
 
 
 def evidence_path(folder: Path, name: str) -> Path:
@@ -93,7 +126,10 @@ def read_evidence(path: Path, *, brief: bool = False) -> Evidence:
         data = json.loads(read_text(path, limit=64 * MEGABYTE))
         if isinstance(data, dict) and data.get("version") != VERSION:
             raise BadInput(f"{path.name} is from another version of Porism. Upgrade Porism to read it.")
-        return Evidence.model_validate(data | {"reviews": (), "earlier": ()} if brief else data)
+        evidence = Evidence.model_validate(data | {"earlier": ()} if brief else data)
+        if brief:  # Release 0.1.0 names its models only in the reviews.
+            return evidence.model_copy(update={"reviews": (), "models": judges(evidence.reviews)})
+        return evidence
     except (ValueError, TypeError, RecursionError) as error:
         raise BadInput(f"{path.name} is damaged. Restore it, or run `porism referee`.") from error
 

@@ -61,8 +61,10 @@ class Proposition:
 class Graph:
     """The library at one moment, for one problem. Iterating gives every proposition after those it cites."""
 
-    def __init__(self, found: Iterable[Proposition], records: Mapping[str, Evidence], problem: str) -> None:
-        self.problem = problem
+    def __init__(
+        self, found: Iterable[Proposition], records: Mapping[str, Evidence], problem: str, level: str = ""
+    ) -> None:
+        self.problem, self.level = problem, level
         self._revoked: dict[str, set[str]] = {}
         """For each revoked text, the sources of the evidence that went with it."""
         for record in records.values():
@@ -150,6 +152,17 @@ class Graph:
     def trusted(self) -> list[Proposition]:
         return [proposition for proposition in self.ordered if proposition.trusted]
 
+    def citable(self) -> list[Proposition]:
+        """The trusted propositions that a proof at the user's level may rest on."""
+        return [proposition for proposition in self.trusted() if self.meets_level(proposition)]
+
+    def meets_level(self, proposition: Proposition) -> bool:
+        """Whether referees held it to the level that is set now. An assumption or a counterexample needs no level."""
+        record = proposition.record
+        if not (self.level and record) or record.kind == "user":
+            return True
+        return record.level == self.level or (record.kind == "exact" and self.settles(proposition) == "disproves")
+
     def revoked_ids(self) -> list[str]:
         return sorted(self._revoked)
 
@@ -161,16 +174,28 @@ class Graph:
     def checked_here(self, proposition: Proposition) -> bool:
         """Whether it was checked with this problem in view, which may demand a method."""
         record = proposition.record
-        return bool(record and record.kind != "user" and record.problem == self.problem)
+        return bool(record and record.kind != "user" and record.problem == self.problem) and self.meets_level(
+            proposition
+        )
 
     def winner(self) -> Proposition | None:
-        """The trusted proposition that settles the problem: the best evidence, then the earliest."""
+        """The trusted proposition that settles the problem: at the user's level, the best evidence, the earliest."""
         winners = [p for p in self.trusted() if self.settles(p) in ("yes", "disproves")]
         return min(
             winners,
-            key=lambda p: (-WEAKEST_FIRST.index(p.evidence), p.record.created if p.record else "", p.name),
+            key=lambda p: (
+                not self.meets_level(p),
+                -WEAKEST_FIRST.index(p.evidence),
+                p.record.created if p.record else "",
+                p.name,
+            ),
             default=None,
         )
+
+    def wanted_winner(self) -> Proposition | None:
+        """The winner, if it is the kind of proof that the user asks for. Otherwise there is still work to do."""
+        winner = self.winner()
+        return winner if winner and self.meets_level(winner) else None
 
     def chain(self, name: str) -> list[Proposition]:
         """A proposition after all that it rests on: depth first, in order of citation, each once."""

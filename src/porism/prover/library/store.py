@@ -68,7 +68,7 @@ class Library:
             if len(name.rpartition("/")[2].encode()) > _NAME_BYTES:
                 error = "its file name is too long"
             found.append(Proposition(name, text if isinstance(text, Text) else Text(""), withdrawn=str(error)))
-        graph = Graph(found, records, problem)
+        graph = Graph(found, records, problem, self.workspace.level())
         self._missing = graph.missing()
         return graph
 

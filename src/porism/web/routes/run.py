@@ -19,7 +19,7 @@ from porism.llm.journal import Journal
 from porism.llm.transcript import find_conversation, transcript
 from porism.markup.html import LinkResolver
 from porism.prover.citations import normal_name
-from porism.prover.export.documents import WRITERS
+from porism.prover.export.documents import WRITERS, document_of
 from porism.prover.export.drawing import graph_svg
 from porism.prover.ledger import all_workers
 from porism.prover.library.graph import Graph, Proposition
@@ -27,8 +27,8 @@ from porism.prover.log import open_journal
 from porism.prover.proposition import sections
 from porism.prover.result import SolveResult, standing
 from porism.prover.settings import load_settings
-from porism.prover.solution import existing_solution
 from porism.prover.workspace import Workspace
+from porism.prover.writeup.solution import existing_solution
 from porism.web import charts
 from porism.web.exchange import event_stream, sliced
 from porism.web.following import Follower
@@ -179,11 +179,9 @@ def proposition(pages: ThePages, dir: str, name: str) -> HTMLResponse:
 @router.get("/download")
 def download(pages: ThePages, dir: str, ending: Literal["tex", "html"]) -> Response:
     follower = _follower(pages, dir)
-    graph = follower.graph()
-    if (winner := graph.winner()) is None:
-        raise BadInput("This problem has no trusted solution now. Its page shows where it stands.")
-    content = WRITERS[ending](follower.workspace.problem(), graph, winner).encode(errors="replace")
-    saved_as = {"content-disposition": f'attachment; filename="solution.{ending}"'}
+    stem, document = document_of(follower.workspace)
+    content = WRITERS[ending](document).encode(errors="replace")
+    saved_as = {"content-disposition": f'attachment; filename="{stem}.{ending}"'}
     return Response(content, media_type="application/octet-stream", headers=saved_as)
 
 

@@ -1,0 +1,23 @@
+"""Thinking that a server left in the text of a reply."""
+
+import re
+
+_TAG = re.compile(
+    r"(?<!`)(?:<(/?)(?:think|thinking|thought|reasoning|seed:think)>|◁(/?)think▷|\[(/?)THINK\])", re.IGNORECASE
+)
+
+
+def without_thinking(reply: str) -> str:
+    """What a reply says aloud.
+
+    A block that is never closed runs to the end. One that was never opened began with the reply: some chat templates
+    put the opening tag in the prompt.
+    """
+    said: list[str] = []
+    position, depth = 0, 0
+    for tag in _TAG.finditer(reply):
+        closing = any(tag.groups())
+        if not depth:
+            said = [] if closing else [*said, reply[position : tag.start()]]
+        position, depth = tag.end(), max(0, depth - 1) if closing else depth + 1
+    return "".join([*said, "" if depth else reply[position:]]).strip()

@@ -1,0 +1,1 @@
+"""Putting a draft before the referees, and weighing what they say."""

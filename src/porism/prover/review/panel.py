@@ -1,0 +1,145 @@
+"""The referees: the verifiers judge a proof, and the theorem checks judge whether its statement settles the problem."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from porism.base.aio import gather_finished
+from porism.exact.equalities.finding import false_equalities
+from porism.llm.agent import Answer
+from porism.llm.prompts import render
+from porism.llm.thinking import without_thinking
+from porism.prover.citations import citations
+from porism.prover.library.evidence import Review, Settles
+from porism.prover.proposition import points_at_problem
+from porism.prover.replies.verdicts import final_theorem_check, final_verdict, says_self_contained
+from porism.prover.roles import Cast
+
+# A referee who ends in one of these ways has said nothing about the mathematics.
+UNFINISHED = {
+    "cut": "its reply went round in circles, or was cut off at the length limit twice",
+    "refused": "the provider refused to answer",
+    "max_turns": "it used all its turns",
+    "overflow": "the prompt was too long for the model",
+}
+_MOST_EQUALITIES = 10
+
+
+def all_pass(reviews: Sequence[Review]) -> bool:
+    return bool(reviews) and all(review.verdict == "pass" for review in reviews)
+
+
+def objections(reviews: Sequence[Review]) -> list[Review]:
+    """The reviews that count against a proof. One with no readable verdict is among them."""
+    return [review for review in reviews if review.verdict != "pass" and review.verdict not in UNFINISHED]
+
+
+def why_unfinished(reviews: Sequence[Review]) -> str:
+    return next((f"{r.role} did not finish: {UNFINISHED[r.verdict]}." for r in reviews if r.verdict in UNFINISHED), "")
+
+
+def stands_alone(text: str, reviews: Sequence[Review]) -> bool:
+    """Whether a proposition may outlive a change to the problem. Unless a referee said so, it may not."""
+    said = any(says_self_contained(r.text) for r in reviews if r.role == "verifier.format_references")
+    return said and not points_at_problem(text)
+
+
+def settled(checks: Sequence[Review], needed: int) -> Settles | None:
+    """What the theorem checks found: None if they are still open, and `no` for a mix."""
+    said = [check.verdict for check in checks if check.verdict not in UNFINISHED]
+    unanimous: tuple[Settles, ...] = ("yes", "disproves")
+    for answer in unanimous:
+        if set(said) <= {answer}:
+            return answer if len(said) >= needed else None
+    return "no"
+
+
+@dataclass(frozen=True)
+class Panel:
+    cast: Cast
+
+    def seats(self, text: str | None = None) -> list[str]:
+        """The profile of each review that a whole panel gives. Every profile and every panel model has a seat.
+
+        Given a `text` that cites nothing, the citation check is left out.
+        """
+        snapshot = self.cast.shelf.snapshot
+        profiles = list(snapshot.settings.verifiers)
+        if text is not None and not citations(text) and snapshot.version > 1:
+            profiles = [profile for profile in profiles if profile != "citation"] or profiles
+        return [profiles[n % len(profiles)] for n in range(max(len(profiles), len(self.cast.gateway.models.panel)))]
+
+    async def verify(self, text: str, path: str, seats: Sequence[str] = ()) -> list[Review]:
+        """Each seat's review of a proposition. When thrifty, only those up to the first that does not pass."""
+        seats = seats or self.seats(text)
+        equalities = await self._false_equalities(text, path)
+
+        async def review(seat: int) -> Review:
+            earlier = seats[:seat].count(seats[seat])
+            where = f"{path}/verifier.{seats[seat]}" + (f"-{earlier + 1}" if earlier else "")
+            return await self._verify(text, where, seats[seat], seat, equalities)
+
+        if not self.cast.shelf.snapshot.settings.thrifty:
+            return await gather_finished(map(review, range(len(seats))))
+        reviews: list[Review] = []
+        for seat in range(len(seats)):
+            reviews.append(await review(seat))
+            if not all_pass(reviews):
+                break
+        return reviews
+
+    async def first_look(self, text: str, path: str, profile: str) -> Review:
+        """One review, to spare the panel a draft that fails at once. Passing it stands in for no seat's review."""
+        equalities = await self._false_equalities(text, path)
+        return await self._verify(text, f"{path}/first_look", profile, 0, equalities, first_look=True)
+
+    async def _verify(
+        self, text: str, path: str, profile: str, seat: int, equalities: list[str], first_look: bool = False
+    ) -> Review:
+        shelf, role = self.cast.shelf, f"verifier.{profile}"
+        cited = {name: shelf.text(name).statement for name in citations(text)}
+        focus = shelf.snapshot.settings.profiles.get(profile) or render(shelf.prompts, f"profile_{profile}")
+        if first_look:
+            focus += f"\n\n{render(shelf.prompts, 'first_look')}"
+        answer = await self.cast.ask(
+            role, path, seat=seat, draft=text.strip(), cited=cited, equalities=equalities, focus=focus
+        )
+        return self._review(role, path, answer, lambda said: final_verdict(said, text), against="fail")
+
+    async def _false_equalities(self, text: str, path: str) -> list[str]:
+        if not self.cast.shelf.snapshot.settings.exact:
+            return []
+
+        async def find() -> list[str]:
+            return [found.message for found in (await asyncio.to_thread(false_equalities, text))[:_MOST_EQUALITIES]]
+
+        return list(await self.cast.gateway.journal.once(f"{path}/equalities", find))
+
+    async def check_theorem(self, statement: str, path: str, attempt: int = 1) -> Review:
+        path = f"{path}/theorem_checker-{attempt}"
+        answer = await self.cast.ask("theorem_checker", path, seat=attempt - 1, statement=statement)
+        return self._review("theorem_checker", path, answer, final_theorem_check, against="no")
+
+    async def finish_theorem_checks(self, statement: str, path: str, first: Review | None) -> list[Review]:
+        """All the checks of one statement, stopping as soon as they cannot agree. `first` must have seen it."""
+        settings = self.cast.shelf.snapshot.settings
+        checks = [first or await self.check_theorem(statement, path)]
+        while len(checks) < settings.theorem_checks and not (why_unfinished(checks) or settled(checks, 1) == "no"):
+            last = len(checks) + 1 if settings.thrifty else settings.theorem_checks
+            attempts = range(len(checks) + 1, last + 1)
+            checks += await gather_finished(self.check_theorem(statement, path, attempt) for attempt in attempts)
+        return checks
+
+    def _review(
+        self, role: str, path: str, answer: Answer, read: Callable[[list[str]], str | None], against: str
+    ) -> Review:
+        """`against` is the one verdict that counts even in a reply that was never finished."""
+        # After a reminder the last message may be the bare verdict, while the reasons are in the one before.
+        said = [m.text for m in answer.messages if m.role == "assistant" and m.text and not m.tool_calls]
+        said += [answer.partial] * bool(answer.partial)
+        verdict = read(said) if said else None
+        if verdict is None or (answer.ending != "answered" and verdict != against):
+            verdict = "unparsed" if answer.ending == "answered" else answer.ending
+        self.cast.gateway.journal.emit("verdict", path, role=role, verdict=verdict)
+        text = "\n\n".join(filter(None, map(without_thinking, said))) or answer.text
+        return Review(role=role, model=answer.model, verdict=verdict, text=text)

@@ -1,0 +1,1 @@
+"""What to try next: the attempts so far, and the policy that reads them."""

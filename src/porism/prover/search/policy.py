@@ -1,0 +1,199 @@
+"""The search policy: pure functions from the attempts so far, oldest first, to the next move.
+
+A worker follows one line: a draft and its revisions. `next_move` says how a line goes on, `follow_ups` which new lines
+the results so far call for, and `fresh_move` what to try when nothing is called for. `benchmarks/search.py` runs these
+same functions against a simulated model.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from porism.prover.replies.findings import Finding
+from porism.prover.replies.merging import same
+from porism.prover.search.attempts import PROBLEM, Action, Attempt, Move, Target
+
+Attempts = Sequence[Attempt]
+Running = Mapping[str, Move]
+"""What each running worker is doing."""
+
+MOST_RETURNS = 3
+"""A line is left when one objection has met this many drafts in a row."""
+MOST_WITHOUT_GAIN = 16
+"""A line is also left after this many drafts that neither beat its best nor nearly passed."""
+MOST_WITHOUT_GAIN_ON_LEMMA = 6
+MOST_CHILDREN = 3
+"""After this many revisions of one draft that did not beat it, the next best is revised."""
+MOST_DEPTH = 2
+FAILURES_BEFORE_FIRST_LOOK = 2
+FAILURES_FOR_EACH_LINE = 4
+"""Another line runs beside the others for each so many failed drafts."""
+
+
+def score(attempt: Attempt) -> tuple[float, bool, bool, bool, bool]:
+    """How near a failed draft came. Higher is better."""
+    refereed, findings = attempt.result == "objected", attempt.standing
+    return (
+        attempt.passes / attempt.panel if attempt.nearly_passed else 0,
+        refereed,
+        attempt.covers != "part",
+        refereed and len(findings) <= 2 * max(1, len(attempt.failed_by)),
+        all(finding.kind == "gap" for finding in findings),
+    )
+
+
+def best(attempts: Attempts) -> Attempt | None:
+    """The failed draft that came nearest; of equals, the latest."""
+    drafts = [attempt for attempt in attempts if attempt.result not in ("verified", "nothing")]
+    return max(reversed(drafts), key=score, default=None)
+
+
+def next_move(attempts: Attempts, line: str, profiles: Sequence[str], rounds: int | None = None) -> Move | None:
+    """What the worker `line` does after its last draft. None ends the line."""
+    own = [attempt for attempt in attempts if attempt.line == line]
+    last = own[-1]
+    if last.result in ("verified", "nothing") or last.move.round == rounds or _is_closed(attempts, last.target):
+        return None
+    if not last.move.is_second_panel and (last.result == "unjudged" or not last.standing):
+        return Move(action="referee", target=last.target, round=last.move.round + 1, parent=last.id)
+    if last.result == "unjudged" or _is_stuck(own):
+        return None
+    # What the program refused is quickly mended, and its mathematics has not been judged yet.
+    mend = last.result == "refused" and _returns(last) == 1
+    started_from = [a for a in attempts if a.id == own[0].move.parent and own[0].move.action == "revise"]
+    kept = [a for a in (*(() if own[0].move.after else started_from), *own) if not _is_exhausted(attempts, a)]
+    parent = last if mend else best(kept) or last
+    return _move(attempts, profiles, "revise", last.target, parent, round=last.move.round + 1)
+
+
+def _move(
+    attempts: Attempts, profiles: Sequence[str], action: Action, target: Target, parent: Attempt | None, **more: object
+) -> Move:
+    look = "" if action == "complete" or (parent and parent.nearly_passed) else _first_look(attempts, profiles)
+    given = {"action": action, "target": target, "parent": parent.id if parent else "", "first_look": look}
+    return Move.model_validate(given | more)
+
+
+def _first_look(attempts: Attempts, profiles: Sequence[str]) -> str:
+    """While drafts keep failing, the profile that has failed most of them reads first."""
+    judged = [attempt for attempt in attempts if attempt.result in ("objected", "verified")]
+    recent = judged[-FAILURES_BEFORE_FIRST_LOOK - 1 :]
+    if len(profiles) < 3 or sum(attempt.result == "objected" for attempt in recent) < FAILURES_BEFORE_FIRST_LOOK:
+        return ""
+    failures = Counter(profile for attempt in judged for profile in attempt.failed_by)
+    return max((p for p in profiles if p != "citation"), key=lambda profile: (failures[profile], profile == "stepwise"))
+
+
+def _returns(attempt: Attempt) -> int:
+    return max((finding.times for finding in attempt.standing), default=0)
+
+
+def _is_stuck(own: Attempts) -> bool:
+    last, gained, top = own[-1], 0, score(own[0])
+    for number, attempt in enumerate(own):
+        if score(attempt) > top:
+            gained, top = number, score(attempt)
+    if gained and gained == len(own) - 1:
+        return False
+    if _returns(last) >= (MOST_RETURNS if last.result == "objected" else 2):
+        return True
+    gained = max([gained, *(number for number, attempt in enumerate(own) if attempt.nearly_passed)])
+    return len(own) - 1 - gained >= (MOST_WITHOUT_GAIN_ON_LEMMA if last.target.gap else MOST_WITHOUT_GAIN)
+
+
+def _is_exhausted(attempts: Attempts, parent: Attempt) -> bool:
+    """Whether revising a draft again is unlikely to give anything new."""
+    children = [attempt for attempt in attempts if attempt.move.parent == parent.id]
+    repeated = len({child.text_id for child in children}) < len(children)
+    return repeated or len(children) >= MOST_CHILDREN or any(child.move.action == "referee" for child in children)
+
+
+def _is_closed(attempts: Attempts, target: Target) -> bool:
+    """Whether a gap's lemma, or its negation, has been proved."""
+    return bool(target.gap) and any(a.result == "verified" and a.target.origin == target.origin for a in attempts)
+
+
+def contradicted(attempts: Attempts, done: Attempt) -> Attempt | None:
+    """A verified attempt at the opposite of what `done` was to prove."""
+    others = (a for a in attempts if a.result == "verified" and a.name != done.name and a.target.gap)
+    return next(
+        (a for a in others if a.target.origin == done.target.origin and a.target.kind != done.target.kind), None
+    )
+
+
+def _lasting_gap(attempt: Attempt) -> Finding | None:
+    needed = {"objected": MOST_RETURNS, "plan": 2}.get(attempt.result)
+    return next((f for f in attempt.standing if needed and f.kind == "gap" and f.times >= needed), None)
+
+
+def gap_targets(attempts: Attempts, running: Running) -> list[Target]:
+    """For each gap that ended a line, its lemma and then its negation. A gap that ends a second line gets no more."""
+    targets: list[Target] = []
+    for last in {attempt.line: attempt for attempt in attempts}.values():
+        gap, above = _lasting_gap(last), last.target
+        if gap is None or last.line in running or above.kind == "negation" or above.depth >= MOST_DEPTH:
+            continue
+        if not any(target.gap and same(target.gap, gap) for target in targets):
+            lemma = Target(id=f"lemma-{last.id}", kind="lemma", gap=gap, origin=last.id, depth=above.depth + 1)
+            targets += [lemma, lemma.model_copy(update={"id": f"negation-{last.id}", "kind": "negation"})]
+    return targets
+
+
+def open_gaps(attempts: Attempts, running: Running) -> list[Target]:
+    """The lemmas that some draft still needs."""
+    return [t for t in gap_targets(attempts, running) if t.kind == "lemma" and not _is_closed(attempts, t)]
+
+
+def follow_ups(attempts: Attempts, running: Running, profiles: Sequence[str]) -> list[Move]:
+    """New lines that the results so far call for, the most urgent first. Nobody needs to be asked about these."""
+    moves = [*(attempt.move for attempt in attempts), *running.values()]
+    answered, tried = {move.after for move in moves}, {move.target.id for move in moves}
+    by_id, due = {attempt.id: attempt for attempt in attempts}, []
+    for done in (a for a in attempts if a.result == "verified" and a.id not in answered):
+        origin = by_id.get(done.target.origin)
+        if origin and not _is_closed(attempts, origin.target):
+            action: Action = "revise" if done.target.kind == "lemma" else "rewrite"
+            due.append(_move(attempts, profiles, action, origin.target, origin, after=done.id))
+        elif done.covers == "split":
+            due.append(_move(attempts, profiles, "complete", PROBLEM, done, after=done.id))
+    for target in gap_targets(attempts, running):
+        if target.id not in tried and not _is_closed(attempts, target):
+            due.append(_move(attempts, profiles, "write", target, None))
+    return due
+
+
+def fresh_move(attempts: Attempts, running: Running, profiles: Sequence[str], rounds: int | None = None) -> Move:
+    """A new line on the whole problem: a near miss taken up, a stuck idea written afresh, or another route."""
+    moves = [*(attempt.move for attempt in attempts), *running.values()]
+    ended = [attempt for attempt in attempts if attempt.at_problem and attempt.line not in running]
+    left = best([a for a in ended if not _is_exhausted(attempts, a) and _returns(a) < MOST_RETURNS])
+    if left and left.nearly_passed and not rounds and not any(move.parent == left.id for move in running.values()):
+        return _move(attempts, profiles, "revise", PROBLEM, left)
+    own = [attempt for attempt in ended if attempt.line == ended[-1].line]
+    stuck = best(own) if own and own[0].move.action == "write" and own[-1].result == "objected" else None
+    if stuck and not any(move.action == "rewrite" and move.parent == stuck.id for move in moves):
+        return _move(attempts, profiles, "rewrite", PROBLEM, stuck)
+    return _move(attempts, profiles, "write", PROBLEM, None)
+
+
+def task_move(attempts: Attempts, profiles: Sequence[str], target: Target, parent: Attempt | None) -> Move:
+    """The first move for a driver's instruction, which may name a draft to go on from."""
+    return _move(attempts, profiles, "revise" if parent else "write", target, parent)
+
+
+def width(attempts: Attempts) -> int:
+    """How many lines the policy keeps going by itself. An easy problem pays for one."""
+    return 1 + sum(attempt.result != "verified" for attempt in attempts) // FAILURES_FOR_EACH_LINE
+
+
+def made_progress(attempts: Attempts, line: str) -> bool:
+    """Whether a line came nearer to the problem than any before it, or put a lemma to its first use.
+
+    A lemma that is verified and serves nothing is no progress.
+    """
+    own, others = ([a for a in attempts if (a.line == line) == mine] for mine in (True, False))
+
+    def used(some: Attempts) -> set[str]:
+        return {name for a in some if a.result == "verified" or a.at_problem for name in a.cites}
+
+    mine, theirs = (best([a for a in some if a.at_problem and a.result == "objected"]) for some in (own, others))
+    return bool(used(own) - used(others)) or bool(mine and theirs and score(mine) > score(theirs))

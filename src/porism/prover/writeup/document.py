@@ -1,0 +1,68 @@
+"""A write-up as numbered results between an opening and a close. Markdown, HTML and LaTeX are all made from it.
+
+A result's statement and proof are the refereed text. Only its references are resolved.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from porism.prover.library.graph import Proposition
+from porism.prover.proposition import sections
+from porism.prover.writeup.references import resolved
+
+_OWN_LEMMAS = re.compile(r"(?im)^\W{0,8}(?:lemma|引理) ?\d")
+_ENDED = re.compile(r"(?:[∎□■◻]|\\(?:blacksquare|square|qed|Box)\b|Q\.?E\.?D|证毕)\W{0,6}$")
+
+
+@dataclass(frozen=True)
+class Document:
+    words: dict[str, str]
+    title: str
+    opening: str
+    results: Sequence[Proposition]
+    """Each after those that it cites."""
+    labels: dict[str, str]
+    """What each result is called, by its name in the library."""
+    closing: str
+    level: int = 2
+    """The level of the results' headings."""
+
+    def heading(self, result: Proposition) -> str:
+        return self.labels[result.name] + self.words["assumed"] * (result.own_evidence == "user")
+
+    def body(self, result: Proposition, *, links: bool = False) -> str:
+        """A result's statement and proof. With `links`, each citation is a wikilink to the name in the library."""
+        names = {
+            written: f"[[{name}|{self.labels[name]}]]" if links else self.labels[name]
+            for written, name in zip(result.text.cited, result.cites, strict=True)
+            if name in self.labels
+        }
+        statement, proof = sections(resolved(result.text.content, names))
+        if not proof:
+            return statement
+        # A list, a heading or a displayed formula must begin and end on lines of its own.
+        before = " " if re.match(r"(?!\d+[.)] )\w|\$(?!\$)|\\\(|\[\[", proof) else "\n\n"
+        end = "" if _ENDED.search(proof) else " ∎" if proof.endswith((".", "。")) else "\n\n∎"
+        return f"{statement}\n\n{self.words['proof']}{before}{proof}{end}"
+
+    def markdown(self) -> str:
+        results = [f"{'#' * self.level} {self.heading(result)}\n\n{self.body(result)}" for result in self.results]
+        return "\n\n".join(filter(None, [f"# {self.title}", self.opening, *results, self.closing]))
+
+
+def numbered(lemmas: Sequence[Proposition], others: Sequence[Proposition], words: dict[str, str]) -> dict[str, str]:
+    """Labels for `lemmas`. They are called propositions if a proof has numbered lemmas of its own."""
+    clash = any(_OWN_LEMMAS.search(p.text.content) for p in (*lemmas, *others))
+    return {p.name: words["proposition" if clash else "lemma"].format(number) for number, p in enumerate(lemmas, 1)}
+
+
+def provenance(results: Sequence[Proposition], labels: dict[str, str], words: dict[str, str]) -> list[str]:
+    """Paragraphs on who judged the results, at what level, and where they are kept."""
+    records = [p.record for p in results if p.record and p.record.kind == "refereed"]
+    models = [f"`{model}`" for model in dict.fromkeys(model for record in records for model in record.models)]
+    said = [words["models" if len(models) > 1 else "one model"].format(", ".join(models))] if models else []
+    levels = {record.level for record in records}
+    said += [words["level"].format(level) for level in levels if level and len(levels) == 1]
+    files = "\n".join(f"- {labels[p.name]}: `{p.name}` ({p.own_evidence})" for p in results)
+    return [*said, words["files"], files]

@@ -1,0 +1,95 @@
+"""`progress.md`: what a run that did not settle the problem leaves for its reader."""
+
+from porism.base.errors import BadInput
+from porism.base.files import unused_path, write_atomic
+from porism.base.text import MEGABYTE, digest, read_text, shorten
+from porism.prover.library.graph import Graph
+from porism.prover.proposition import sections
+from porism.prover.replies.findings import Finding
+from porism.prover.search import policy
+from porism.prover.search.attempts import Attempt
+from porism.prover.search.lessons import routes, shortfalls
+from porism.prover.search.pool import Pool
+from porism.prover.workspace import Workspace
+from porism.prover.writeup.document import Document, numbered, provenance
+from porism.prover.writeup.references import resolved
+from porism.prover.writeup.words import words_for
+
+_MOST_LISTED = 200
+_SEAL = "<!-- porism:progress:1 text={} -->"
+
+
+def nearest_miss(pool: Pool) -> Attempt | None:
+    """The failed draft that came nearest, on the whole problem if there is one, and not since mended."""
+    mended = {attempt.line for attempt in pool.attempts if attempt.result == "verified"}
+    failed = [attempt for attempt in pool.attempts if attempt.line not in mended]
+    return policy.best([attempt for attempt in failed if attempt.at_problem]) or policy.best(failed)
+
+
+def progress_document(
+    workspace: Workspace, problem: str, graph: Graph, pool: Pool | None, message: str = ""
+) -> Document:
+    words, trusted = words_for(problem), graph.trusted()
+    lemmas = trusted[-_MOST_LISTED:]
+    labels, best = numbered(lemmas, (), words), nearest_miss(pool) if pool else None
+    opening = [f"{words['not solved']} {message}".strip(), f"## {words['problem']}", problem, f"## {words['open']}"]
+    opening += [_open_points(pool.attempts if pool else [], best, labels, words), f"## {words['proved']}"]
+    opening += [words["nothing"]] * (not lemmas)
+    closing = [words["more"].format(len(trusted) - len(lemmas))] * (len(trusted) > len(lemmas))
+    if withdrawn := [f"- `{p.name}`: {p.withdrawn}" for p in graph.ordered if not p.trusted]:
+        closing += [f"## {words['withdrawn']}", "\n".join(withdrawn[:_MOST_LISTED])]
+    if pool and best:
+        outcome = pool.outcome(best)
+        folder = (workspace.unverified / f"prop-{best.line}").relative_to(workspace.root).as_posix()
+        claim, argument = sections(resolved(outcome.text, labels)) if outcome.statement else ("", _quoted(outcome.text))
+        findings = "\n".join(f"- {_finding(f, words, 2000)}" for f in outcome.findings if f.checked != "wrong")
+        closing += [f"## {words['attempt']}", words["no proof"].format(folder)]
+        closing += [f"### {words['claim']}", claim] * bool(claim)
+        closing += [f"### {words['argument']}", argument, f"### {words['why']}", findings or outcome.reason]
+    if others := [a for a in routes(pool.attempts if pool else []) if not best or a.line != best.line]:
+        lines = (" ".join([f"- {a.route}", *(_finding(f, words, 300) for f in a.standing[:1])]) for a in others)
+        closing += [f"## {words['others']}", resolved("\n".join(dict.fromkeys(lines)), labels)]
+    if lemmas:
+        refereed = [words["lemmas refereed"]] * any(p.own_evidence == "refereed" for p in lemmas)
+        closing += [f"## {words['note']}", *refereed, *provenance(lemmas, labels, words)]
+    return Document(words, words["progress"], "\n\n".join(opening), lemmas, labels, "\n\n".join(closing), level=3)
+
+
+def _open_points(attempts: policy.Attempts, best: Attempt | None, labels: dict[str, str], words: dict[str, str]) -> str:
+    points = [f"{words['gap']} {_finding(t.gap, words, 600)}" for t in policy.open_gaps(attempts, {}) if t.gap]
+    for short in (attempt for attempt in shortfalls(attempts) if attempt.name in labels):
+        points.append(f"{words['short'].format(labels[short.name])} {shorten(' '.join(short.missing.split()), 900)}")
+    points += [words["repair"]] * bool(best and best.standing)
+    return "\n".join(f"- {point}" for point in points) or words["all open"]
+
+
+def _finding(finding: Finding, words: dict[str, str], chars: int) -> str:
+    where = words["at"].format(finding.where) if finding.where else ""
+    doubt = words["unconfirmed"] * (finding.denies and not finding.checked)
+    return " ".join(f"{words[f'{finding.kind} finding']}{where}: {shorten(finding.what, chars)}{doubt}".split())
+
+
+def _quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
+
+
+def write_progress(workspace: Workspace, problem: str, graph: Graph, pool: Pool, message: str) -> None:
+    body = progress_document(workspace, problem, graph, pool, message).markdown()
+    if workspace.progress.exists() and not _is_ours(workspace):
+        write_atomic(unused_path(workspace.backups / "progress.md"), workspace.progress.read_bytes())
+    write_atomic(workspace.progress, f"{body}\n\n{_SEAL.format(digest(body))}\n")
+
+
+def retire_progress(workspace: Workspace) -> None:
+    """Once the problem is settled, a report that says otherwise goes to the backups."""
+    if workspace.progress.exists() and _is_ours(workspace):
+        workspace.backups.mkdir(exist_ok=True)
+        workspace.progress.rename(unused_path(workspace.backups / "progress.md"))
+
+
+def _is_ours(workspace: Workspace) -> bool:
+    try:
+        body, _, last = read_text(workspace.progress, limit=64 * MEGABYTE).strip().rpartition("\n")
+    except BadInput:
+        return False
+    return last == _SEAL.format(digest(body))

@@ -1,0 +1,133 @@
+"""`solution.md`: assembled from the library, and marked as withdrawn when the library no longer supports it."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from porism.base.errors import BadInput, Conflict
+from porism.base.files import unused_path, write_atomic, write_if_unchanged
+from porism.base.text import MEGABYTE, clean, digest, read_bytes
+from porism.prover.library.graph import Graph, Proposition
+from porism.prover.proposition import ANSWER, answer_of
+from porism.prover.workspace import Workspace
+from porism.prover.writeup.document import Document, numbered, provenance
+from porism.prover.writeup.first_format import was_made_from
+from porism.prover.writeup.references import resolved
+from porism.prover.writeup.words import words_for
+
+LIMIT = 512 * MEGABYTE
+
+# The last line lets the file say by itself whether it is ours and unedited, and which problem and proofs it shows.
+_SEAL = re.compile(r"<!-- porism:solution:[12] problem=(\w+) text=(\w+)(?: chain=(\w+))? -->")
+_BANNER = re.compile(r"\A<!-- porism:withdrawn -->\n.*?\n<!-- /porism:withdrawn -->\n+", re.DOTALL)
+
+
+def solution_document(problem: str, graph: Graph, winner: Proposition) -> Document:
+    words, chain = words_for(problem), graph.chain(winner.name)
+    labels = numbered(chain[:-1], [winner], words) | {winner.name: words["theorem"]}
+    assumed = ", ".join(f"{labels[p.name]} (`{p.name}`)" for p in chain if p.own_evidence == "user")
+    evidence, statement = f"{words[winner.evidence]} {assumed}".strip(), winner.text.statement
+    # A reader must not miss that something was only assumed, so that is said first as well as last.
+    opening = [evidence] * bool(assumed)
+    if (disproves := graph.settles(winner) == "disproves") or ANSWER.search(statement):
+        answer = resolved(answer_of(statement), labels)
+        opening.append(words["false" if disproves else "answer"] + ("\n\n" if "\n" in answer else " ") + answer)
+    opening += [f"## {words['problem']}", problem]
+    if winner.record and winner.record.idea:
+        opening += [f"## {words['idea']}", words["unrefereed"], resolved(winner.record.idea, labels)]
+    closing = [f"## {words['note']}", evidence, *provenance(chain, labels, words)]
+    return Document(words, words["solution"], "\n\n".join(opening), chain, labels, "\n\n".join(closing))
+
+
+def _chain_id(graph: Graph, winner: Proposition) -> str:
+    return digest(" ".join(proposition.text.id for proposition in graph.chain(winner.name)))[:32]
+
+
+def assemble(problem: str, graph: Graph, winner: Proposition) -> str:
+    body = solution_document(problem, graph, winner).markdown()
+    seal = f"problem={graph.problem} text={digest(body)} chain={_chain_id(graph, winner)}"
+    return f"{body}\n\n<!-- porism:solution:2 {seal} -->\n"
+
+
+@dataclass(frozen=True)
+class Existing:
+    """The `solution.md` that is there."""
+
+    data: bytes
+    text: str
+    """Without the banner. Empty if the file is not text."""
+    problem: str = ""
+    """The digest of the problem that we wrote it for; empty if we did not write it."""
+    intact: bool = False
+    sealed: str = ""
+    """The digest of the text as we wrote it."""
+    chain: str = ""
+    """A digest of the proofs that it was made from. Format 1 has none."""
+
+    def is_ours_for(self, problem: str) -> bool:
+        return self.intact and self.problem == problem
+
+    def shows(self, problem: str, graph: Graph, winner: Proposition) -> bool:
+        """Whether it was made from the proofs that are trusted now, whatever the user has done to it since."""
+        if self.chain:
+            return self.chain == _chain_id(graph, winner)
+        return was_made_from(self.text, self.sealed, problem, graph, winner)
+
+    def is_current(self, problem: str, graph: Graph, winner: Proposition) -> bool:
+        """Whether it is, unedited, what the library gives: in today's format, or in format 1."""
+        if self.chain or not self.is_ours_for(graph.problem):
+            return self.text == assemble(problem, graph, winner)
+        return words_for(problem)[winner.evidence] in self.text and self.shows(problem, graph, winner)
+
+
+def existing_solution(workspace: Workspace) -> Existing | None:
+    if not workspace.solution.exists():
+        return None
+    data = read_bytes(workspace.solution, limit=LIMIT)
+    try:
+        text = _BANNER.sub("", clean(data, "solution.md"))
+    except BadInput:
+        return Existing(data, "")
+    seal = _SEAL.match(text, max(text.rfind("<!-- porism:solution:"), 0))
+    if seal is None:
+        return Existing(data, text)
+    intact = digest(text[: seal.start()] + text[seal.end() :]) == seal[2]
+    return Existing(data, text, seal[1], intact, seal[2], seal[3] or "")
+
+
+def consent_needed(workspace: Workspace) -> Conflict:
+    return Conflict(f"{workspace.solution} exists already. Add --overwrite to replace it; a backup will be kept.")
+
+
+def write_solution(workspace: Workspace, problem: str, graph: Graph, winner: Proposition, *, overwrite: bool) -> None:
+    """Write the solution. A file that differs is backed up first, and needs `overwrite` unless it is our own."""
+    text, old = assemble(problem, graph, winner), existing_solution(workspace)
+    if old and not (overwrite or old.chain) and old.is_current(problem, graph, winner):
+        text = old.text
+    if old and old.text != text:
+        if not (overwrite or old.is_ours_for(graph.problem)):
+            raise consent_needed(workspace)
+        write_atomic(_backup_path(workspace), old.data)
+    if old is None or old.text != text or old.data.startswith(b"<!-- porism:withdrawn"):
+        write_if_unchanged(workspace.solution, old.data if old else None, text)
+
+
+def _backup_path(workspace: Workspace) -> Path:
+    return unused_path(workspace.backups / f"solution-{datetime.now():%Y%m%d-%H%M%S}.md")
+
+
+def sync_solution(workspace: Workspace, graph: Graph) -> None:
+    """Make a solution that we wrote agree with the library: add or lift the banner, and follow renames."""
+    old, winner = existing_solution(workspace), graph.winner()
+    if old is None or not old.problem or not graph.problem:
+        return
+    if winner and old.is_ours_for(graph.problem):
+        write_solution(workspace, workspace.problem(), graph, winner, overwrite=False)
+        return
+    text = old.text
+    if not (winner and old.problem == graph.problem and old.shows(workspace.problem(), graph, winner)):
+        banner = words_for(text)["withdrawn banner"]
+        text = f"<!-- porism:withdrawn -->\n> {banner}\n<!-- /porism:withdrawn -->\n\n{text}"
+    if text != clean(old.data, "solution.md"):
+        write_if_unchanged(workspace.solution, old.data, text)
