@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, create_model
 
 from porism.base.errors import BadInput
+from porism.base.text import is_chinese
 from porism.exact.engine import check_claim
 from porism.llm.agent import Answer, Role, converse
 from porism.llm.gateway import Gateway
@@ -88,7 +89,8 @@ class Cast:
             tools.append(self.helper_tool(spec.helpers, roots))
         if spec.prompt == "author":
             tools.extend(self.author_tools)
-        values |= {"role": name, "problem": self.shelf.snapshot.problem, "level": self.shelf.snapshot.level}
+        problem = self.shelf.snapshot.problem
+        values |= {"role": name, "problem": problem, "level": self.shelf.snapshot.level, "chinese": is_chinese(problem)}
         # A request of 0.1.0's is sent as it was recorded, so that its reply is not paid for again.
         messages = (transcript(self.gateway.journal, path)[:2] if old else None) or [
             system(render(prompts, spec.prompt, **values)),

@@ -39,6 +39,8 @@ class Document:
             if name in self.labels
         }
         statement, proof = sections(resolved(result.text.content, names))
+        if result.own_evidence == "user" and result.record and result.record.source:
+            statement += f"\n\n{self.words['source'].format(result.record.source)}"
         if not proof:
             return statement
         # A list, a heading or a displayed formula must begin and end on lines of its own.

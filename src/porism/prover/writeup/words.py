@@ -16,6 +16,7 @@ _WORDS = {
     "proposition": ("Proposition {}", "命题 {}"),
     "theorem": ("Theorem", "定理"),
     "assumed": (" (assumed, not checked)", "（假设，未经审查）"),
+    "source": ("Assumed from {}.", "出处：{}。"),
     "proof": ("**Proof.**", "**证明：**"),
     "note": ("How this was checked", "审查说明"),
     "exact": (
