@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from porism.prover.citations import citations, identity, with_citations
 from porism.prover.proposition import answer_of, citation_faults, compose, file_stem, sections
 from porism.prover.replies.drafts import read_draft
-from porism.prover.replies.verdicts import read_theorem_check, read_verdict
+from porism.prover.replies.verdicts import final_theorem_check, final_verdict, read_theorem_check, read_verdict
 
 
 @pytest.mark.parametrize(
@@ -106,3 +106,96 @@ def test_the_answer_is_its_marked_paragraph():
 def test_hypotheses_above_a_users_statement_are_part_of_it():
     assert sections("# Mine\nLet $p$ be odd.\n## Statement\nS\n## Proof\nP") == ("Let $p$ be odd.\n\nS", "P")
     assert sections("Only a claim.") == ("Only a claim.", "")
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "### Final Verdict: **Pass** ✅",
+        r"$\boxed{\text{Verdict: pass}}$",
+        "## Verdict\n\npass\n\n---",
+        "```\nVerdict: pass\n```",
+        "Every step holds. Final verdict: PASS",
+        "<think>Verdict: fail? No.</think>\nVerdict: pass",
+        "**结论：通过**",
+    ],
+)
+def test_a_pass_is_read_through_its_dress(ending):
+    assert read_verdict(f"I checked each step.\n\n{ending}") == "pass"
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "Verdict: fail\n\nHere is why, at length.",
+        "Verdict: pass\nWait.\n**Verdict: FAIL** ❌",
+        "**Final Verdict:** The solution is **invalid** because step 2 divides by zero.\n\nFindings follow.",
+        "判定：不通过。第二步有误。",
+    ],
+)
+def test_a_fail_is_taken_wherever_it_stands(review):
+    assert read_verdict(review) == "fail"
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "<think>It seems fine.\nVerdict: pass",
+        "<think>Verdict: pass</think>",
+        "Verdict: pass</think>Let me look again.",
+        "Verdict: pass, provided that the lemma holds",
+    ],
+)
+def test_a_pass_that_was_only_thought_or_is_hedged_is_no_verdict(review):
+    assert read_verdict(review) is None
+
+
+def test_a_second_asking_cannot_pass_what_the_first_faults():
+    assert final_verdict(["The Statement is false: take $n = 2$.", "Verdict: pass"]) == "fail"
+    assert final_verdict(["I found no error, and no gap.", "Verdict: pass"]) == "pass"
+    assert final_theorem_check(["It covers only the even case.", "Solves original problem: yes"]) == "no"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Sure! Here it is.\n\n### Statement\nAll is well.\n### Proof\nIt is.\n\nLet me know if you need more.",
+        "**Statement:** All is well.\n\n**Proof.** It is.\n\n---",
+        "## 1. Statement\nAll is well.\n## 2. Proof\nIt is.",
+        "<think>## Statement\nNo.\n## Proof\nNo.</think>\n# Statement\nAll is well.\n# Proof\nIt is.",
+        "Here:\n```markdown\n## Statement\nAll is well.\n## Proof\nIt is.\n```\nHope this helps!",
+        "## 命题\r\nAll is well.\r\n## 证明\r\nIt is.\r\n\r\n希望这对你有帮助。",
+        "**Theorem.** All is well.\n\n*Proof.* It is.",
+        "## Statement\nAll is well.\n## Proof\nIt is.\n## No proof\nNone.",
+    ],
+)
+def test_a_draft_is_read_however_its_parts_are_marked(reply):
+    draft = read_draft(reply)
+    assert (draft.text, draft.faults, draft.admits) == (compose("All is well.", "It is."), (), "")
+
+
+@pytest.mark.parametrize(
+    ("statement", "answer"),
+    [
+        ("**Answer: 64**\n\nThe least such $n$ is 64.", "64"),
+        (
+            "**Answer:** The functions are:\n\n- $f(x) = x$\n\n- $f(x) = 0$\n\nThat is, nothing else works.",
+            "The functions are:\n\n- $f(x) = x$\n\n- $f(x) = 0$",
+        ),
+    ],
+)
+def test_an_answer_is_read_whole(statement, answer):
+    assert answer_of(read_draft(f"## Statement\n{statement}\n## Proof\nP").statement) == answer
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        "The even case is easy.\n## No proof\nThe odd case is open.",
+        "The even case is easy. I could not prove the odd case.",
+        "偶数情形显然。我们未能证明 odd case。",
+    ],
+)
+def test_a_draft_that_admits_a_gap_keeps_what_it_has(proof):
+    draft = read_draft(f"## Statement\nS\n## Proof\n{proof}")
+    assert ("odd case" in draft.admits, draft.gave_up, draft.statement) == (True, False, "S")

@@ -143,7 +143,7 @@ class Round:
 
     async def _referee(self, outcome: Outcome, *, statement_proved: bool) -> Outcome:
         text, statement, seats = outcome.text, outcome.statement, self.panel.seats(outcome.text)
-        reviews, checks = await self._reviews(text, statement, seats)
+        reviews, checks = await self._reviews(text, statement)
         result: dict[str, object] = {
             "reviews": tuple(reviews),
             "cites": cited_in(text, self.shelf),
@@ -168,7 +168,7 @@ class Round:
             result |= {"ending": "failed", "reason": why_unfinished(reviews)}
         return outcome.model_copy(update=result | {"checks": tuple(checks)})
 
-    async def _reviews(self, text: str, statement: str, seats: list[str]) -> tuple[list[Review], list[Review]]:
+    async def _reviews(self, text: str, statement: str) -> tuple[list[Review], list[Review]]:
         """The reviews of a draft, and the first theorem check of its Statement if there is one yet."""
         known, look = self.material.check, self.move.first_look
         checks = (
@@ -186,7 +186,7 @@ class Round:
                 return checks
             return [await self.panel.check_theorem(statement, self.path)]
 
-        reviews, checks = await gather_finished([self.panel.verify(text, self.path, seats), first_check()])
+        reviews, checks = await gather_finished([self.panel.verify(text, self.path, self.move.panels), first_check()])
         return reviews, checks
 
 

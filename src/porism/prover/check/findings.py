@@ -10,6 +10,7 @@ from porism.base.text import shorten
 from porism.prover.check.result import Finding
 from porism.prover.check.submission import Submission
 from porism.prover.library.evidence import Review
+from porism.prover.replies.findings import read_findings
 
 _KINDS: dict[str, Any] = {"error": "error", "gap": "gap", "minor": "minor"}
 _KINDS |= {"错误": "error", "漏洞": "gap", "缺口": "gap", "小问题": "minor"}
@@ -31,6 +32,7 @@ _QUOTE = re.compile(r'“([^”]{4,400})”|"([^"]{4,400})"|「([^」]{4,400})�
 _FORMULA = re.compile(r"\$+([^$]{5,400})\$+|\\\((.{5,400}?)\\\)")
 _NOT_CONTENT = re.compile(r"\\(?:left|right|[][(),;!])|[\s$*_{}]")
 _LONGEST = 2000
+_NO_REASON = "This referee failed the proof and gave no reason."
 
 
 class Locator:
@@ -52,11 +54,14 @@ class Locator:
                 kind = _KINDS.get(kind, "error")
                 found.append(Finding(line=line, source=source, kind=kind, message=shorten(message, _LONGEST)))
         if review.verdict == "fail" and all(finding.kind == "minor" for finding in found):
-            named = _NAMED.search(text)
-            line = self._line(int(named["line"]) if named else 0, text)
-            message = shorten(text, _LONGEST) or "This referee failed the proof and gave no reason."
-            return [Finding(line=line, source=source, kind="error", message=message)]
+            prose = [self._placed(source, f.kind, f"“{f.where}” ", f.what) for f in read_findings(text)]
+            return prose or [self._placed(source, "error", "", text or _NO_REASON)]
         return found
+
+    def _placed(self, source: str, kind: Any, where: str, message: str) -> Finding:
+        named = _NAMED.search(where + message)
+        line = self._line(int(named["line"]) if named else 0, where + message)
+        return Finding(line=line, source=source, kind=kind, message=shorten(message, _LONGEST))
 
     def _line(self, named: int, message: str) -> int:
         lines = self._submission.lines

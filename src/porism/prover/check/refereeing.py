@@ -77,7 +77,7 @@ async def hear(
         since, reviews, stop = journal.last_seq(), [], None
         try:
             # Given the text itself, the panel would look in the library for each \ref, which is the author's own.
-            reviews = await panel.verify("", path, panel.seats())
+            reviews = await panel.verify("", path)
         except (BudgetSpent, ProviderFailure) as error:
             stop = error
         calls = journal.events(since, ["call"], f"{path}/")

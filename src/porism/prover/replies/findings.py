@@ -176,6 +176,8 @@ def _remarks(review: str, draft: str) -> list[_Remark]:
 
 def _only_a_place(text: str) -> bool:
     """Whether a paragraph is a quotation, with at most a few words such as "Step 3:" around it."""
+    if all(line.startswith(">") for line in text.splitlines()):
+        return not fault_in(text)
     return bool(_quoted(text)) and len(re.sub(r"\W", "", _STEP.sub("", own_words(text)))) < 4
 
 

@@ -31,8 +31,9 @@ def _overlap(first: Set[object], second: Set[object]) -> float:
     return len(first & second) / min(len(first), len(second)) if first and second else 0
 
 
-def _shared_words(first: str, second: str) -> float:
-    return _overlap(*({word[:6] for word in _tokens(text) if word not in _COMMON} for text in (first, second)))
+@lru_cache(maxsize=4096)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(word[:6] for word in _tokens(text) if word not in _COMMON)
 
 
 def _same_place(first: str, second: str) -> bool:
@@ -43,18 +44,19 @@ def _same_place(first: str, second: str) -> bool:
     return _overlap(*(set(zip(t, t[1:], t[2:], strict=False)) for t in (a, b))) >= 0.5
 
 
-def _numbers(text: str) -> set[str]:
-    return {token for token in _tokens(text) if token.isdigit()}
+@lru_cache(maxsize=4096)
+def _numbers(text: str) -> frozenset[str]:
+    return frozenset(token for token in _tokens(text) if token.isdigit())
 
 
 def same(first: Finding, second: Finding) -> bool:
     if first.denies and second.denies:
         return True
-    shared = _shared_words(first.what, second.what)
+    shared = _overlap(_stems(first.what), _stems(second.what))
     if first.where and second.where and _same_place(first.where, second.where):
         return shared >= 0.2
     # With no common place to go by, "the case n = 1" and "the case n = 2" differ only in their numbers.
-    a, b = (_numbers(f"{finding.where} {finding.what}") for finding in (first, second))
+    a, b = _numbers(f"{first.where} {first.what}"), _numbers(f"{second.where} {second.what}")
     return shared >= 0.7 and (a <= b or b <= a)
 
 

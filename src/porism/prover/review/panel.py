@@ -58,20 +58,21 @@ def settled(checks: Sequence[Review], needed: int) -> Settles | None:
 class Panel:
     cast: Cast
 
-    def seats(self, text: str | None = None) -> list[str]:
+    def seats(self, text: str) -> list[str]:
         """The profile of each review that a whole panel gives. Every profile and every panel model has a seat.
 
-        Given a `text` that cites nothing, the citation check is left out.
+        The citation check is left out where there is a `text` and it cites nothing.
         """
         snapshot = self.cast.shelf.snapshot
         profiles = list(snapshot.settings.verifiers)
-        if text is not None and not citations(text) and snapshot.version > 1:
+        if text and not citations(text) and snapshot.version > 1:
             profiles = [profile for profile in profiles if profile != "citation"] or profiles
         return [profiles[n % len(profiles)] for n in range(max(len(profiles), len(self.cast.gateway.models.panel)))]
 
-    async def verify(self, text: str, path: str, seats: Sequence[str] = ()) -> list[Review]:
-        """Each seat's review of a proposition. When thrifty, only those up to the first that does not pass."""
-        seats = seats or self.seats(text)
+    async def verify(self, text: str, path: str, panels: int = 1) -> list[Review]:
+        """The reviews of a proposition, up to the first panel that does not pass it; when thrifty, the first seat."""
+        one = self.seats(text)
+        seats, at_once = one * panels, 1 if self.cast.shelf.snapshot.settings.thrifty else len(one)
         equalities = await self._false_equalities(text, path)
 
         async def review(seat: int) -> Review:
@@ -79,11 +80,9 @@ class Panel:
             where = f"{path}/verifier.{seats[seat]}" + (f"-{earlier + 1}" if earlier else "")
             return await self._verify(text, where, seats[seat], seat, equalities)
 
-        if not self.cast.shelf.snapshot.settings.thrifty:
-            return await gather_finished(map(review, range(len(seats))))
         reviews: list[Review] = []
-        for seat in range(len(seats)):
-            reviews.append(await review(seat))
+        for first in range(0, len(seats), at_once):
+            reviews += await gather_finished(map(review, range(first, first + at_once)))
             if not all_pass(reviews):
                 break
         return reviews

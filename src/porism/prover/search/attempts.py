@@ -41,6 +41,8 @@ class Move(Record):
     """The verified attempt that called for it, if one did."""
     first_look: str = ""
     """The profile of a verifier that reads the draft alone, before the panel is paid."""
+    panels: int = 1
+    """How many whole panels must pass the draft, one after another."""
 
     @property
     def is_second_panel(self) -> bool:

@@ -18,33 +18,43 @@ Running = Mapping[str, Move]
 
 MOST_RETURNS = 3
 """A line is left when one objection has met this many drafts in a row."""
-MOST_WITHOUT_GAIN = 16
+MOST_WITHOUT_GAIN = 14
 """A line is also left after this many drafts that neither beat its best nor nearly passed."""
-MOST_WITHOUT_GAIN_ON_LEMMA = 6
+MOST_WITHOUT_GAIN_ON_LEMMA = 4
 MOST_CHILDREN = 3
 """After this many revisions of one draft that did not beat it, the next best is revised."""
+FOR_A_CHILD = 0.75
+MOST_COUNTED = 5
+PLAN_COUNTS_AS = 3.5
+"""A plan has not been refereed, so it is taken to have this many findings."""
 MOST_DEPTH = 2
+MOST_PANELS = 3
+FAILURES_FOR_EACH_PANEL = 3
+"""A proof must pass one more whole panel for each so many drafts that failed before it. Revising removes the faults that
+referees see and keeps the others, and every new draft is another chance for one to slip through."""
 FAILURES_BEFORE_FIRST_LOOK = 2
 FAILURES_FOR_EACH_LINE = 4
 """Another line runs beside the others for each so many failed drafts."""
 
 
-def score(attempt: Attempt) -> tuple[float, bool, bool, bool, bool]:
-    """How near a failed draft came. Higher is better."""
-    refereed, findings = attempt.result == "objected", attempt.standing
-    return (
-        attempt.passes / attempt.panel if attempt.nearly_passed else 0,
-        refereed,
-        attempt.covers != "part",
-        refereed and len(findings) <= 2 * max(1, len(attempt.failed_by)),
-        all(finding.kind == "gap" for finding in findings),
-    )
+def score(attempt: Attempt) -> float:
+    """How near a failed draft came. Higher is better, and one point is worth about one finding.
+
+    In the published logs, a revision passed most often where its parent had passed some referees, had few findings, and
+    had gaps but no error.
+    """
+    if attempt.result != "objected":
+        return -PLAN_COUNTS_AS if attempt.result == "plan" else -4 * MOST_COUNTED
+    findings = attempt.standing
+    longest_list = max(Counter(role for finding in findings for role in finding.by).values(), default=0)
+    faults = min(longest_list, MOST_COUNTED) + any(finding.kind == "error" for finding in findings)
+    return 3 * min(1, attempt.passes / attempt.panel) - faults - MOST_COUNTED * (attempt.covers == "part")
 
 
-def best(attempts: Attempts) -> Attempt | None:
-    """The failed draft that came nearest; of equals, the latest."""
+def best(attempts: Attempts, children: Mapping[str, int] | None = None) -> Attempt | None:
+    """The failed draft that came nearest; of equals, the latest. Each of its `children` counts against a draft."""
     drafts = [attempt for attempt in attempts if attempt.result not in ("verified", "nothing")]
-    return max(reversed(drafts), key=score, default=None)
+    return max(reversed(drafts), key=lambda a: score(a) - FOR_A_CHILD * (children or {}).get(a.id, 0), default=None)
 
 
 def next_move(attempts: Attempts, line: str, profiles: Sequence[str], rounds: int | None = None) -> Move | None:
@@ -54,22 +64,26 @@ def next_move(attempts: Attempts, line: str, profiles: Sequence[str], rounds: in
     if last.result in ("verified", "nothing") or last.move.round == rounds or _is_closed(attempts, last.target):
         return None
     if not last.move.is_second_panel and (last.result == "unjudged" or not last.standing):
-        return Move(action="referee", target=last.target, round=last.move.round + 1, parent=last.id)
+        return last.move.model_copy(
+            update={"action": "referee", "round": last.move.round + 1, "parent": last.id, "after": "", "first_look": ""}
+        )
     if last.result == "unjudged" or _is_stuck(own):
         return None
     # What the program refused is quickly mended, and its mathematics has not been judged yet.
     mend = last.result == "refused" and _returns(last) == 1
     started_from = [a for a in attempts if a.id == own[0].move.parent and own[0].move.action == "revise"]
     kept = [a for a in (*(() if own[0].move.after else started_from), *own) if not _is_exhausted(attempts, a)]
-    parent = last if mend else best(kept) or last
+    parent = last if mend else best(kept, Counter(attempt.move.parent for attempt in attempts)) or last
     return _move(attempts, profiles, "revise", last.target, parent, round=last.move.round + 1)
 
 
 def _move(
     attempts: Attempts, profiles: Sequence[str], action: Action, target: Target, parent: Attempt | None, **more: object
 ) -> Move:
-    look = "" if action == "complete" or (parent and parent.nearly_passed) else _first_look(attempts, profiles)
-    given = {"action": action, "target": target, "parent": parent.id if parent else "", "first_look": look}
+    given: dict[str, object] = {"action": action, "target": target, "parent": parent.id if parent else ""}
+    if action != "complete":
+        look = "" if parent and parent.nearly_passed else _first_look(attempts, profiles)
+        given |= {"first_look": look, "panels": _panels(attempts, target)}
     return Move.model_validate(given | more)
 
 
@@ -83,6 +97,11 @@ def _first_look(attempts: Attempts, profiles: Sequence[str]) -> str:
     return max((p for p in profiles if p != "citation"), key=lambda profile: (failures[profile], profile == "stepwise"))
 
 
+def _panels(attempts: Attempts, target: Target) -> int:
+    failed = sum(a.target.id == target.id and a.result in ("objected", "plan") for a in attempts)
+    return min(1 + failed // FAILURES_FOR_EACH_PANEL, MOST_PANELS)
+
+
 def _returns(attempt: Attempt) -> int:
     return max((finding.times for finding in attempt.standing), default=0)
 
@@ -94,7 +113,7 @@ def _is_stuck(own: Attempts) -> bool:
             gained, top = number, score(attempt)
     if gained and gained == len(own) - 1:
         return False
-    if _returns(last) >= (MOST_RETURNS if last.result == "objected" else 2):
+    if _returns(last) >= (2 if last.result == "refused" else MOST_RETURNS):
         return True
     gained = max([gained, *(number for number, attempt in enumerate(own) if attempt.nearly_passed)])
     return len(own) - 1 - gained >= (MOST_WITHOUT_GAIN_ON_LEMMA if last.target.gap else MOST_WITHOUT_GAIN)
@@ -121,8 +140,7 @@ def contradicted(attempts: Attempts, done: Attempt) -> Attempt | None:
 
 
 def _lasting_gap(attempt: Attempt) -> Finding | None:
-    needed = {"objected": MOST_RETURNS, "plan": 2}.get(attempt.result)
-    return next((f for f in attempt.standing if needed and f.kind == "gap" and f.times >= needed), None)
+    return next((f for f in attempt.standing if f.kind == "gap" and f.times >= MOST_RETURNS), None)
 
 
 def gap_targets(attempts: Attempts, running: Running) -> list[Target]:

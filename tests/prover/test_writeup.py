@@ -1,0 +1,81 @@
+"""`solution.md` and `progress.md`, as their reader sees them."""
+
+import pytest
+
+from porism.prover.export.documents import export
+from porism.prover.workspace import Workspace
+from porism.prover.writeup.references import resolved
+from tests.support.prover import (
+    FAIL,
+    LEMMA,
+    PASS,
+    THEOREM,
+    YES,
+    cast,
+    draft,
+    lemma_then_theorem,
+    make_workspace,
+    of_role,
+    section,
+    solve_with,
+)
+
+
+def headings(path):
+    return [line for line in path.read_text(encoding="utf-8").splitlines() if line.startswith("#")]
+
+
+def test_a_solution_has_numbered_lemmas_and_its_evidence_last(tmp_path):
+    solve_with(make_workspace(tmp_path), lemma_then_theorem())
+    text = (tmp_path / "solution.md").read_text(encoding="utf-8")
+    assert headings(tmp_path / "solution.md") == [
+        "# Solution",
+        "## Problem",
+        "## Lemma 1",
+        "## Theorem",
+        "## How this was checked",
+    ]
+    assert "**Proof.** By Lemma 1 take a longest path. Its end has no second neighbour. ∎" in text
+    assert "Every referee was the same model" in text.partition("How this was checked")[2]
+
+
+def test_a_chinese_solution_is_chinese_and_its_idea_is_marked_as_unrefereed(tmp_path):
+    reply = "好的！\n# leaf\nIdea: 取最长路。\n## Statement\n树有叶子。\n## Proof\n最长路的端点是叶子。\n\n希望这对你有帮助！"
+    _, requests = solve_with(make_workspace(tmp_path, "证明：树有叶子。"), cast(generator=reply, theorem_checker=YES))
+    text = (tmp_path / "solution.md").read_text(encoding="utf-8")
+    assert headings(tmp_path / "solution.md") == ["# 解答", "## 问题", "## 思路", "## 定理", "## 审查说明"]
+    assert text.index("未经审查") < text.index("取最长路")
+    assert "请用中文" in requests[0].last
+    for unseen in (text.partition("## 定理")[2], *(request.last for request in of_role(requests, "verifier"))):
+        assert ("最长路的端点是叶子。" in unseen, "希望" in unseen, "取最长路" in unseen) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        (r"By Lemma~\ref{a}, done.", "By Lemma 1, done."),
+        (r"By $\ref{a}$.", "By Lemma 1."),
+        (r"$$x \overset{\ref{a}}{=} y$$", r"$$x \overset{\text{Lemma 1}}{=} y$$"),
+        (r"$$x = y \label{e}$$ By \eqref{e} and (\ref{e}).", r"$$x = y \tag{1}$$ By (1) and (1)."),
+    ],
+)
+def test_references_are_resolved(written, shown):
+    assert resolved(written, {"a": "Lemma 1"}) == shown
+
+
+def test_an_unsolved_run_exports_its_lemmas_and_what_is_open(tmp_path):
+    script = lemma_then_theorem(verifier=lambda request: FAIL if THEOREM in section(request, "draft") else PASS)
+    solve_with(make_workspace(tmp_path), script, limits={"max_requests": 20})
+    written = export(Workspace.at(tmp_path))
+    assert [path.name for path in written] == ["progress.tex", "progress.html"]
+    for path in (tmp_path / "progress.md", *written):
+        text = path.read_text(encoding="utf-8")
+        assert all(part in text for part in ("not solved", "Lemma 1", LEMMA, "the second step is not justified"))
+        assert "ref{longest-path}" not in text
+
+
+def test_a_report_of_no_solution_is_put_away_once_there_is_one(tmp_path):
+    solve_with(make_workspace(tmp_path), cast(generator=draft(proof="Obvious."), verifier=FAIL), limits={"max_requests": 6})
+    assert (tmp_path / "progress.md").exists()
+    assert solve_with(tmp_path, cast())[0].status == "solved"
+    assert not (tmp_path / "progress.md").exists()
