@@ -53,7 +53,7 @@ def test_the_same_command_resumes_in_mid_worker(tmp_path, sent, code):
 
     with ScriptedServer(cast(verifier_stepwise=[hold, PASS])) as server:
         with running("solve", folder, "--json", env=server.env) as process:
-            wait_for(lambda: holding.is_set() and recorded() == 7)
+            wait_for(lambda: holding.is_set() and recorded() == 5)
             process.send_signal(getattr(signal, sent))
             assert process.wait(30) == code
         first = list(server.requests)

@@ -23,7 +23,7 @@ class Gate:
 
     def wait_until_all_else_is_recorded(self):
         assert self._reached.wait(60)
-        wait_for(lambda: len(self.cluster.events(self.folder, "verdict")) == 5)
+        wait_for(lambda: len(self.cluster.events(self.folder, "verdict")) == 4)
 
     def open(self):
         self._opened.set()

@@ -73,7 +73,7 @@ def test_a_problem_moves_between_cluster_and_laptop_under_one_budget(cluster, tm
         assert (result.stopped_by, result.requests, len(requests) - before) == ("max_requests", 4, 4)
     result = cluster.solve(folder)
     assert result.status == "solved"
-    assert len(of_role(requests, "verifier")) == len(of_role(requests, "theorem_checker")) == 5
+    assert (len(of_role(requests, "verifier")), len(of_role(requests, "theorem_checker"))) == (4, 5)
     assert len(of_role(requests, "generator")) == 1
     assert result.spending["requests"] == len(requests)
 
@@ -96,7 +96,7 @@ def test_stop_capacity_and_the_time_cap_reach_a_worker(cluster, tmp_path):
     workspace, requests = Workspace.at(make_workspace(tmp_path)), cluster.server.requests
 
     def stop():
-        wait_for(lambda: of_role(requests, "verifier.stepwise") and len(cluster.events(tmp_path, "verdict")) == 5)
+        wait_for(lambda: of_role(requests, "verifier.stepwise") and len(cluster.events(tmp_path, "verdict")) == 4)
         request_capacity(workspace, 3)
         wait_for(lambda: cluster.events(tmp_path, "capacity"))
         request_stop(workspace)

@@ -92,7 +92,9 @@ def test_the_best_draft_is_revised_and_not_the_last(folder):
 def test_findings_reach_the_next_line_the_orchestrator_the_curator_and_the_report(folder):
     script = cast(generator=numbered(), verifier=gap(41), orchestrator=[WAIT, STOP])
     _, requests = solve_with(folder, script, workers=1, rounds=1)
-    readers = [of_role(requests, role)[index] for role, index in (("generator", 1), ("orchestrator", 0), ("curator", 0))]
+    readers = [
+        of_role(requests, role)[index] for role, index in (("generator", 1), ("orchestrator", 0), ("curator", 0))
+    ]
     for text in [*(request.text for request in readers), (folder / "progress.md").read_text()]:
         assert "step 41 is not justified" in text
         assert "Nicely written" not in text
@@ -175,7 +177,9 @@ def test_the_orchestrator_can_read_a_failed_draft_and_have_it_continued(folder):
         verifier=lambda request: gap(5) if version(request) else PASS,
         orchestrator=[
             lambda request: Reply(calls=[("read", {"path": path(request)})]),
-            lambda request: Reply(calls=[("alphasolve_worker", {"instruction": "Use parity.", "draft": path(request)})]),
+            lambda request: Reply(
+                calls=[("alphasolve_worker", {"instruction": "Use parity.", "draft": path(request)})]
+            ),
             WAIT,
         ],
     )

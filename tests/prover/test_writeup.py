@@ -75,7 +75,9 @@ def test_an_unsolved_run_exports_its_lemmas_and_what_is_open(tmp_path):
 
 
 def test_a_report_of_no_solution_is_put_away_once_there_is_one(tmp_path):
-    solve_with(make_workspace(tmp_path), cast(generator=draft(proof="Obvious."), verifier=FAIL), limits={"max_requests": 6})
+    solve_with(
+        make_workspace(tmp_path), cast(generator=draft(proof="Obvious."), verifier=FAIL), limits={"max_requests": 6}
+    )
     assert (tmp_path / "progress.md").exists()
     assert solve_with(tmp_path, cast())[0].status == "solved"
     assert not (tmp_path / "progress.md").exists()

@@ -177,4 +177,6 @@ def _incident(vault: Vault, workspace: Workspace, problem: str, workers: list[Wo
         why = _plain(worker.completion.reason or "", 700)
         lines.append(f"- {word('Not proved', '未能证明')}: {claim}\n  {word('Why', '原因')}: {why}")
     title = f"{word('Dead ends', '未走通的思路')}: {_plain(problem, 100)}"
-    return Incident(episode=f"prover-{_plain(workspace.root.name, 60)}", title=title, text="\n".join(lines))
+    return Incident(
+        episode=f"prover-{_plain(workspace.root.name, 60)}", title=title, text="\n".join(dict.fromkeys(lines))
+    )

@@ -10,7 +10,8 @@ from porism.base.errors import BadInput, describe_os_error
 from porism.base.paths import confined
 from porism.llm.tools import Tool, ToolContext, make_tool
 from porism.prover.library.store import checked_name
-from porism.prover.run import MAX_INSTRUCTION, Run, Stop
+from porism.prover.reports import Stop
+from porism.prover.run import MAX_INSTRUCTION, Run
 from porism.prover.upkeep import move
 from porism.prover.workspace import VERIFIED
 

@@ -3,18 +3,18 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from porism.base.aio import cancel_all
 from porism.base.text import digest, shorten, storable
 from porism.llm.errors import BudgetSpent, ProviderFailure
 from porism.llm.gateway import Gateway
-from porism.prover.ledger import MAIL, Completion, Ledger, Wire, WorkerRecord
+from porism.prover.ledger import MAIL, Completion, Ledger, WorkerRecord
 from porism.prover.library.graph import Graph
 from porism.prover.library.store import Library
 from porism.prover.outcome import Outcome
 from porism.prover.promotion import save_draft, save_round, settle
+from porism.prover.reports import Admission, Report, Stop
 from porism.prover.roles import Cast
 from porism.prover.search import policy
 from porism.prover.searching import WHOLE_PROBLEM, Job, Search, draft_path
@@ -29,44 +29,6 @@ Excerpts = Callable[[str], Mapping[str, str]]
 MAX_INSTRUCTION = 4_000
 REVIEW_EVERY = 4
 _REPORT_CHARS = 30_000
-
-
-@dataclass(frozen=True)
-class Stop:
-    cause: str
-    """solved, stopped, gave_up, stalled, problem_changed, error, or the cap that was reached."""
-    message: str
-    error: Exception | None = None
-
-
-class Admission(Wire):
-    accepted: bool
-    worker_id: str | None = None
-    active: int
-    capacity: int
-    over_capacity: bool
-    reason: str | None = None
-
-
-class Report(Wire):
-    status: str
-    """completed, notice, no_active_workers, or running if the wait timed out."""
-    completed: list[Completion]
-    notices: list[str] | None = None
-    needs: list[str] | None = None
-    """What the problem still needs."""
-    active_worker_ids: list[str]
-    active: int
-    capacity: int
-    completed_since_research_review: int
-    research_review_due: bool
-    through: int
-    """Pass this to `Run.acknowledge` once the report has been delivered."""
-    stopped: str | None = None
-    """Why no further worker will be admitted."""
-
-    def for_model(self) -> dict[str, object]:
-        return {key: value for key, value in self.to_json().items() if key != "through"}
 
 
 class Run:

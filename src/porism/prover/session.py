@@ -25,8 +25,9 @@ from porism.prover.library.graph import Graph
 from porism.prover.library.store import Library
 from porism.prover.orchestrator import drive
 from porism.prover.promotion import save_draft
+from porism.prover.reports import Stop
 from porism.prover.result import EXIT_CODES, SolveResult, Standing, standing
-from porism.prover.run import PROBLEM_CHANGED, Excerpts, Executor, Run, Stop
+from porism.prover.run import PROBLEM_CHANGED, Excerpts, Executor, Run
 from porism.prover.settings import load_settings
 from porism.prover.upkeep import changing
 from porism.prover.watch import notice_files, watch

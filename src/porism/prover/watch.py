@@ -9,7 +9,8 @@ from porism.base.errors import BadInput
 from porism.base.text import digest, shorten
 from porism.prover.folders import walk
 from porism.prover.library.graph import Graph
-from porism.prover.run import PROBLEM_CHANGED, Run, Stop
+from porism.prover.reports import Stop
+from porism.prover.run import PROBLEM_CHANGED, Run
 
 _INTERVAL = 0.2
 # Looking through a big library takes a while, so it is done less often: it gets this share of the time at most.

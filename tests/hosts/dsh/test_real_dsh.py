@@ -120,7 +120,7 @@ def test_after_a_crash_other_talk_stays_dormant_and_the_same_session_goes_on_wit
     with hosted(tmp_path, model, ["headless", "sdk"], **roles) as (dsh, asked, server):
         with dsh.start("--profile", "headless", ASK, cwd=folder) as process:
             try:
-                wait_for(lambda: len(asked) == 4 and len(of_role(server.requests, "verifier")) > 5)
+                wait_for(lambda: len(asked) == 4 and len(of_role(server.requests, "verifier")) > 4)
             finally:
                 process.kill()
         wait_for(lambda: not Workspace(folder).is_running())

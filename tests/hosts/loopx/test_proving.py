@@ -70,7 +70,7 @@ def test_a_todo_that_the_library_settles_earns_nothing(folder):
         sent = len(server.requests)
         assert outcome(turn(folder, 2)) == ("user_action_required", "already_proved") and len(server.requests) == sent
         assert outcome(turn(folder, 3, f"{TODO} Please.")) == ("user_action_required", "already_proved")
-    assert len(of_role(server.requests, "verifier")) == 5
+    assert len(of_role(server.requests, "verifier")) == 4
 
 
 def test_three_failed_workers_end_the_turn_and_that_is_kept(folder):

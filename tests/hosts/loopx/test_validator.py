@@ -15,7 +15,7 @@ from porism.prover.library.evidence import Evidence
 from porism.prover.library.store import Library
 from porism.prover.workspace import Workspace
 from tests.support.loopx import proving_the_lemma, turn, verdict
-from tests.support.prover import CITING, FAIL, NO, draft, lemma_then_theorem, serving
+from tests.support.prover import FAIL, NO, draft, lemma_then_theorem, serving
 
 LEMMA_FILE, THEOREM_FILE = "verified_propositions/longest-path", "verified_propositions/tree-has-leaf"
 
@@ -154,7 +154,9 @@ def test_a_new_text_with_borrowed_evidence(folder, results):
     assert "journal lacks" in refusal(folder, result)
 
 
-@pytest.mark.parametrize("edit", [lambda text: text + "More.", lambda text: text.replace(CITING, "Clear."), str.lower])
+@pytest.mark.parametrize(
+    "edit", [lambda text: text + "More.", lambda text: text.replace("Lemma 1", "Lemma 2"), str.lower]
+)
 def test_an_edited_solution_fails_until_it_is_restored(folder, results, edit):
     path = folder / "solution.md"
     original = path.read_text()

@@ -18,8 +18,9 @@ from porism.memory.vault import Vault
 from porism.prover.controls import control_tools, library_tools
 from porism.prover.ledger import MAIL
 from porism.prover.orchestrator import describe, take_over
+from porism.prover.reports import Stop
 from porism.prover.result import SolveResult
-from porism.prover.run import Run, Stop
+from porism.prover.run import Run
 from porism.prover.session import Options
 from porism.prover.workspace import Workspace
 

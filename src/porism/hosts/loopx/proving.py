@@ -15,7 +15,8 @@ from porism.llm.journal import Journal
 from porism.prover.library.graph import Graph, Proposition
 from porism.prover.library.store import Library
 from porism.prover.orchestrator import drive
-from porism.prover.run import MAX_INSTRUCTION, Run, Stop
+from porism.prover.reports import Stop
+from porism.prover.run import MAX_INSTRUCTION, Run
 from porism.prover.session import Options, open_run
 from porism.prover.workspace import Workspace
 

@@ -190,7 +190,8 @@ def read_draft(reply: str) -> Draft:
         (m.part, m.level) == ("statement", first.level) or (m.part == "proof" and m.start < second.start) for m in later
     ):
         faults.append("The draft must have one `## Statement` heading, then one `## Proof` heading.")
-    titles = [h.title.strip("*_` ") for h in headings(above) if not _MARK.match(above, h.start)]
+    parts = {mark.start for mark in marks if mark.part != "claim"}
+    titles = [heading.title.strip("*_` ") for heading in headings(above) if heading.start not in parts]
     return Draft(
         text=compose(statement, demoted(proof)),
         title=next((title for title in reversed(titles) if title != "a-short-name"), ""),
