@@ -90,7 +90,7 @@ def repeated(requests):
 
 def takeover_and_stop():
     with cluster(cast(verifier_stepwise=Reply(PASS, delay=600)), 2) as (_, server, workers, folder, run):
-        wait_for(lambda: run.said.count(": pass") == 4, 200)
+        wait_for(lambda: run.said.count(": pass") == 3, 200)
         victim = workers.pop(int(of_role(server.requests, "generator")[0].headers["authorization"][-1]))
         victim.process.kill()
         killed = time.monotonic()

@@ -1,6 +1,8 @@
 """What one worker costs, counted at the server with tool schemas included: python -m benchmarks.pipeline"""
 
+import json
 import time
+from os.path import commonprefix
 
 from benchmarks.scenes import FAILING_REVIEW, PROOF, LemmaMill, delayed, scratch
 from tests.support.command import porism
@@ -18,6 +20,13 @@ def in_series(requests):
     return max(depth for _, depth in depths)
 
 
+def cacheable(requests):
+    """The share of prompt text, tools first, that is the start of an earlier request. A cache can serve no more."""
+    texts = [json.dumps([request.body.get("tools"), request.messages]) for request in requests]
+    shared = (max((len(commonprefix([text, old])) for old in texts[:at]), default=0) for at, text in enumerate(texts))
+    return sum(shared) / sum(map(len, texts))
+
+
 def one_worker(**roles):
     return cast(generator=draft(proof=PROOF), reviser=draft(proof=PROOF.replace("Take", "Pick")), **roles)
 
@@ -27,18 +36,20 @@ def measure(label, script):
         assert porism("solve", make_workspace(folder), "--workers", 1, env=server.env).code == 0
     requests, size = server.requests, sum(request.size for request in server.requests)
     print(f"{label}: {len(requests)} requests, {in_series(requests)} in series, {size:,} characters")
+    verifiers = of_role(requests, "verifier")
+    print(f"  Repeats the start of an earlier request: {cacheable(requests):.0%}; verifiers {cacheable(verifiers):.0%}")
 
 
 def killed():
     script = one_worker(verifier_stepwise=[Reply(PASS, delay=100), PASS])
     with scratch() as folder, ScriptedServer(script) as server:
         with running("solve", make_workspace(folder), "--workers", 1, env=server.env):
-            wait_for(lambda: sum(bool(request.finished) for request in server.requests) >= 7)
+            wait_for(lambda: sum(bool(request.finished) for request in server.requests) >= 5)
             time.sleep(1)
         first = list(server.requests)
         assert porism("solve", folder, "--workers", 1, env=server.env).code == 0
     again = asked_again(first, server.requests[len(first) :])
-    print(f"Replies finished a second before kill -9 that were requested again: {len(again)} of 7")
+    print(f"Replies finished a second before kill -9 that were requested again: {len(again)} of 5")
 
 
 def curator_share(workers=40):

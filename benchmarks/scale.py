@@ -60,7 +60,7 @@ def big_library():
             asked = server.requests[before].started - started
             resumed = journal.events(kinds=["worker_started"])[-1].time - started
         print(f"Resume: worker going after {resumed:.2f} s, first request after {asked:.2f} s")
-        print("Propositions in the solution's chain:", (folder / "solution.md").read_text().count("\n## Statement"))
+        print("Propositions in the solution's chain:", (folder / "solution.md").read_text().count("**Proof.**"))
 
 
 def throughput(waves=5):

@@ -11,9 +11,10 @@ from tests.support.command import write_settings
 from tests.support.prover import STOP, WAIT, cast, draft, section, start
 from tests.support.scripted import Reply
 
-STEP = "Take a path $v_0, \\dots, v_k$ of greatest length; a second neighbour of $v_0$ would close a cycle.\n"
-PROOF = (STEP * 40)[:4000]
-FAILING_REVIEW = "Gap: the claim about the second neighbour is not justified at this point. " * 14 + "\nVerdict: fail"
+STEP = "Take a path $v_0, \\dots, v_{0}$ of greatest length; a second neighbour of $v_{0}$ would close a cycle.\n"
+PROOF = "".join(map(STEP.format, range(40)))[:4000]
+FAILING_REVIEW = "".join(f"Step {number} follows from the one before it, as the draft says.\n" for number in range(14))
+FAILING_REVIEW += "\nGap: the claim about the second neighbour is not justified.\nVerdict: fail"
 
 
 @contextmanager
@@ -21,12 +22,16 @@ def scratch(settings=""):
     """An empty folder, with settings and caches of its own."""
     with tempfile.TemporaryDirectory() as name:
         os.environ.update(PORISM_CONFIG_DIR=f"{name}/config", PORISM_CACHE_DIR=f"{name}/cache")
-        write_settings(settings)
+        # The mill's lemmas serve nothing, which would soon end a run.
+        write_settings(f"[solve]\npatience = 100000\n{settings}")
         yield Path(name) / "work"
 
 
 class LemmaMill:
-    """A script under which `count` workers each prove a new lemma, as many at once as the capacity allows."""
+    """A script under which `count` workers each prove a new lemma, as many at once as the capacity allows.
+
+    Once they have all ended, the search starts one more, which solves the problem.
+    """
 
     def __init__(self, count, capacity):
         self.count, self.capacity = count, capacity
@@ -38,6 +43,8 @@ class LemmaMill:
     def _generate(self, request):
         task = section(request, "task")
         number = int(task.split()[-1]) if task.startswith("Prove lemma") else 0
+        if not number and len(self.begun) >= self.count:
+            return draft()
         self.begun[number] = f"Every tree of kind {number} has a path of greatest length."
         return draft(self.begun[number], PROOF, f"lemma-{number}")
 

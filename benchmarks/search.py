@@ -35,6 +35,7 @@ RATES = {
     "No draft admits a gap": Rates(admitted=0),
     "Referees err more together": Rates(independence=0.5),
     "Referees err more apart": Rates(independence=5),
+    "Referees err independently": Rates(independence=50),
     "Referees miss twice as much": Rates(missed=0.36),
 }
 
@@ -91,7 +92,7 @@ class Replies:
             lemma, gap = self.lemmas[material.proved]
             before = model.with_lemma(before, gap, lemma)
         if move.action == "revise":
-            draft = model.revise(before, self._named(before, [f for f in material.findings if f.checked != "wrong"]))
+            draft = model.revise(before, self._named(before, material.findings))
         elif target.gap and not move.parent:
             # A lemma is as hard as a whole problem, and its negation can only be proved where the step is a dead end.
             false_step = any(fault.dead_end for fault in self._named(before, [target.gap]))

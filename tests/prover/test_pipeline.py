@@ -64,7 +64,7 @@ def test_the_reviser_gets_every_objection_and_the_next_verifiers_none(folder):
     (reviser,) = of_role(requests, "reviser")
     assert "STEP TWO" in reviser.text and "NO SOURCE" in reviser.text
     assert "Each step holds" not in reviser.text and "Well written" not in reviser.text
-    assert len(of_role(requests, "verifier")) == 8
+    assert len(of_role(requests, "verifier")) == 4 + 1 + 4
     assert not any("STEP TWO" in request.text for request in of_role(requests, "verifier"))
     assert (result.status, len(of_role(requests, "theorem_checker"))) == ("solved", 5)
 
@@ -81,7 +81,7 @@ def test_a_check_does_not_count_for_a_revised_statement(folder):
 def test_a_failed_line_leaves_a_readable_report(folder):
     result, requests = solve_with(folder, cast(verifier_stepwise=FAIL, orchestrator=STOP), rounds=2)
     assert (result.status, result.exit_code, trust(folder)) == ("unsolved", 1, {})
-    assert (len(of_role(requests, "reviser")), len(of_role(requests, "verifier"))) == (1, 8)
+    assert (len(of_role(requests, "reviser")), len(of_role(requests, "verifier"))) == (1, 4 + 1)
     progress = (folder / "progress.md").read_text()
     assert THEOREM in progress and "the second step is not justified" in progress and "not a proof" in progress
     assert not (folder / "solution.md").exists()

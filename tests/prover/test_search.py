@@ -60,8 +60,8 @@ def test_a_line_goes_on_while_its_objections_change(folder):
     result, requests = solve_with(folder, script, workers=1)
     assert (result.status, len(of_role(requests, "generator"))) == ("solved", 1)
     reviews = [version(request) for request in of_role(requests, "verifier")]
-    # A whole panel at first, then only a first look; and three panels for the draft that survives it.
-    assert [reviews.count(number) for number in (1, 2, 3, 12, 13)] == [4, 4, 1, 1, 13]
+    # A whole panel at first, then only a first look; and four panels for the draft that survives it.
+    assert [reviews.count(number) for number in (1, 2, 3, 12, 13)] == [4, 1, 1, 1, 17]
 
 
 def test_a_later_panel_can_still_fail_a_late_draft(folder):
@@ -100,7 +100,8 @@ def test_findings_reach_the_next_line_the_orchestrator_the_curator_and_the_repor
         assert "Nicely written" not in text
 
 
-def test_a_gap_that_stays_becomes_a_lemma_and_its_negation(folder):
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_gap_that_stays_becomes_a_lemma_and_its_negation(folder, workers):
     def generator(request):
         task = section(request, "task")
         if task.startswith("Prove the missing step"):
@@ -113,11 +114,11 @@ def test_a_gap_that_stays_becomes_a_lemma_and_its_negation(folder):
         reviser=lambda r: draft(proof=r"By \ref{longest-path}.") if "{longest-path}" in r.last else revisions.pop(0),
         verifier=lambda request: gap(2) if version(request) else PASS,
     )
-    result, requests = solve_with(folder, script)
+    result, requests = solve_with(folder, script, workers=workers)
     tasks = [section(request, "task") for request in of_role(requests, "generator")]
     assert result.status == "solved"
     assert sum("step 2 is not justified" in task for task in tasks) == 2
-    assert max(map(version, of_role(requests, "verifier"))) == 3
+    assert workers > 1 or max(map(version, of_role(requests, "verifier"))) == 3
     assert "By Lemma 1." in (folder / "solution.md").read_text()
 
 
@@ -132,6 +133,28 @@ def test_a_plan_pays_no_referee_and_is_continued(folder):
 def test_a_mistaken_objection_buys_a_whole_fresh_panel_and_no_revision(folder):
     result, requests = solve_with(folder, cast(verifier_stepwise=[FAIL, PASS], objection_checker=WRONG))
     assert (result.status, len(of_role(requests, "verifier")), of_role(requests, "reviser")) == ("solved", 8, [])
+
+
+def test_after_many_failures_a_mistaken_objection_has_its_step_spelled_out(folder):
+    def verifier(request):
+        alone = version(request) == 3 and request.role == "verifier.premise_chain"
+        return gap(version(request)) if version(request) < 3 or alone else PASS
+
+    script = cast(generator=draft(proof="Version 1."), reviser=numbered(2), verifier=verifier, objection_checker=WRONG)
+    result, requests = solve_with(folder, script, workers=1)
+    last = of_role(requests, "reviser")[-1]
+    assert (result.status, version(last), "<finding" in last.last) == ("solved", 3, False)
+    assert "step 3 is not justified" in last.last.partition("<misreading")[2]
+
+
+def test_a_line_whose_drafts_have_many_faults_is_left_for_a_fresh_one(folder):
+    def verifier(request):
+        steps = range(10 * version(request), 10 * version(request) + 5)
+        return "".join(f"Gap: step {step} is unproved.\n\n" for step in steps) + "Verdict: fail" if steps[0] else PASS
+
+    script = cast(generator=[draft(proof="Version 1."), draft()], reviser=numbered(2), verifier=verifier)
+    result, requests = solve_with(folder, script, workers=1)
+    assert (result.status, len(of_role(requests, "reviser"))) == ("solved", 1)
 
 
 def test_a_check_alone_never_passes_a_draft(folder):

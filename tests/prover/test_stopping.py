@@ -61,7 +61,7 @@ def test_runs_of_a_few_requests_each_add_up_to_one_run(folder):
         if result.status == "solved":
             break
         assert result.stopped_by == "max_requests"
-    assert result.status == "solved" and len(seen) == 16
+    assert result.status == "solved" and len(seen) == 17
 
 
 def test_the_cost_cap_is_a_total_that_only_the_user_raises(folder):

@@ -40,7 +40,8 @@ def test_a_solution_has_numbered_lemmas_and_its_evidence_last(tmp_path):
 
 
 def test_a_chinese_solution_is_chinese_and_its_idea_is_marked_as_unrefereed(tmp_path):
-    reply = "好的！\n# leaf\nIdea: 取最长路。\n## Statement\n树有叶子。\n## Proof\n最长路的端点是叶子。\n\n希望这对你有帮助！"
+    proposition = "# leaf\nIdea: 取最长路。\n## Statement\n树有叶子。\n## Proof\n最长路的端点是叶子。"
+    reply = f"好的！\n{proposition}\n\n希望这对你有帮助！"
     _, requests = solve_with(make_workspace(tmp_path, "证明：树有叶子。"), cast(generator=reply, theorem_checker=YES))
     text = (tmp_path / "solution.md").read_text(encoding="utf-8")
     assert headings(tmp_path / "solution.md") == ["# 解答", "## 问题", "## 思路", "## 定理", "## 审查说明"]

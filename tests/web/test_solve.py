@@ -99,7 +99,8 @@ def test_an_edited_proof_is_no_longer_shown_as_a_solution(bare, tmp_path):
     (tmp_path / "verified_propositions" / "tree-has-leaf.md").write_text(draft(proof="Obvious."))
     page = bare.get("/solve", dir=str(tmp_path)).text
     assert not re.search("tag (solved|verified|refereed)", page) and "Do not rely on it" in page
-    assert bare.get("/solve/download", dir=str(tmp_path), ending="html").status_code == 400
+    progress = bare.get("/solve/download", dir=str(tmp_path), ending="html").text
+    assert "is not solved" in progress and "Obvious" not in progress
 
 
 def test_a_run_of_another_owner_is_followed_and_steered(bare, tmp_path):

@@ -18,6 +18,7 @@ from porism.prover.board import Board, WorkerView
 from porism.prover.run import Run
 
 _MARKS = {"running": ("…", "yellow"), "pass": ("✓", "green"), "yes": ("✓", "green"), "disproves": ("✓", "green")}
+_DOING = {"generator": "writing", "reviser": "writing", "first_look": "first look", "objection_checker": "objection"}
 _GOOD = ("solved", "verified")
 _MOST_ROWS = 16
 
@@ -93,7 +94,7 @@ class _Display:
                 str(worker.number),
                 f"{worker.round}/{settings.rounds}" if settings.rounds else str(worker.round),
                 _activity(worker),
-                *(_mark(worker.roles.get(f"verifier.{name}")) for name in settings.verifiers),
+                *(_mark(_latest(worker, f"verifier.{name}")) for name in settings.verifiers),
                 Text.assemble(*map(_mark, checks)),
             )
         spent = spending(self.run.journal)
@@ -107,8 +108,13 @@ class _Display:
 def _activity(worker: WorkerView) -> Text:
     if worker.status != "running":
         return Text(shorten(worker.status, 12), style="green" if worker.status in _GOOD else "red")
-    writing = [role for role in ("generator", "reviser") if worker.roles.get(role) == "running"]
-    return Text("writing" if writing or not worker.roles else "checking", style="yellow")
+    doing = (word for role, word in _DOING.items() if _latest(worker, role) == "running")
+    return Text(next(doing, "checking") if worker.roles else "writing", style="yellow")
+
+
+def _latest(worker: WorkerView, role: str) -> str | None:
+    """The state of a role that may be asked several times in a round, as `role`, `role-2` and so on."""
+    return next((state for name, state in reversed(worker.roles.items()) if name.partition("-")[0] == role), None)
 
 
 def _mark(state: str | None) -> Text:

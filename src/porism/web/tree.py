@@ -19,7 +19,7 @@ class RoleNode:
     steps: int = 0
     cost: float = 0
     attempt: str = ""
-    """Which of several theorem checks this is."""
+    """Which time this is, for a role that is asked several times in a round."""
     helpers: list["RoleNode"] = field(default_factory=list)
 
 
@@ -102,8 +102,10 @@ class Tree:
         for node in sorted(nodes.values(), key=lambda node: began.get(node.path, 0)):
             if node.status == "running" and node.path not in live:
                 node.status = "interrupted"
-            if node.role == "theorem_checker":
-                node.attempt = node.path.rpartition("-")[2]
+            name, _, attempt = node.path.rpartition("/")[2].partition("-")
+            if name == "first_look":
+                node.role = name
+            node.attempt = attempt if node.path.startswith("worker-") else ""
             # A helper's path is its caller's, then the step, the tool call and its own name.
             caller = nodes.get(node.path.rsplit("/", 3)[0]) if node.path.count("/") >= 3 else None
             (caller.helpers if caller else top).append(node)

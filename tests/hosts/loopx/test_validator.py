@@ -1,6 +1,7 @@
 """Each false claim is made as a careless or lying adapter would make it: it agrees with the files as they now are."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -15,7 +16,7 @@ from porism.prover.library.evidence import Evidence
 from porism.prover.library.store import Library
 from porism.prover.workspace import Workspace
 from tests.support.loopx import proving_the_lemma, turn, verdict
-from tests.support.prover import FAIL, NO, draft, lemma_then_theorem, serving
+from tests.support.prover import FAIL, NO, PASS, cast, draft, lemma_then_theorem, of_role, section, serving
 
 LEMMA_FILE, THEOREM_FILE = "verified_propositions/longest-path", "verified_propositions/tree-has-leaf"
 
@@ -173,3 +174,15 @@ def test_an_edited_solution_fails_until_it_is_restored(folder, results, edit):
 def test_a_changed_problem(folder, results):
     append(folder / "problem.md", " Show that it has three.")
     assert not any(verdict(folder, result).valid for result in results)
+
+
+def test_a_proof_that_passed_late_and_before_several_panels_is_valid(folder):
+    def verifier(request):
+        found = re.search(r"Version (\d)", section(request, "draft"))
+        return f"Gap: step {found[1]} is unproved.\nVerdict: fail" if found else PASS
+
+    script = cast(generator=draft(proof="Version 1."), reviser=[draft(proof="Version 2."), draft()], verifier=verifier)
+    with serving(script) as server:
+        result = turn(folder, 1, WHOLE_PROBLEM_TODO)
+    assert sum("Version" not in section(request, "draft") for request in of_role(server.requests, "verifier")) >= 9
+    assert verdict(folder, result).propositions == ["tree-has-leaf"]

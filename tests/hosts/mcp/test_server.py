@@ -197,3 +197,15 @@ def test_a_refused_key_fails_the_run_and_leaving_frees_the_workspace(tmp_path):
     with serving(lambda _: replies[0]):
         asyncio.run(session())
     assert not Workspace.at(tmp_path).is_running()
+
+
+def test_a_run_takes_the_users_level_and_draft(tmp_path):
+    async def session():
+        async with connected(workspace=make_workspace(tmp_path)) as client:
+            await ask(client, "solve_start", level="No induction.", draft=draft())
+            assert (await ask(client, "solve_wait"))["status"] == "solved"
+
+    with serving(cast()) as server:
+        asyncio.run(session())
+    assert not of_role(server.requests, "generator")
+    assert all("No induction." in request.text for request in of_role(server.requests, "verifier"))

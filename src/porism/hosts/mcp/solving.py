@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,10 @@ class _Start(Arguments):
     """Or the whole problem, with every definition and hypothesis."""
     workers: int | None = None
     """How many workers may run at once, if the user says."""
+    level: str | None = None
+    """What the proof may and may not use, if the user says."""
+    draft: str | None = Field(None, max_length=MEGABYTE // 4)
+    """The user's own draft, word for word, if they want the search to start from it."""
 
 
 class _Wait(_Place):
@@ -102,6 +106,7 @@ class Solver:
         if given.folder and given.problem:
             raise BadInput("Give either `folder` or `problem`.")
         options = Options(self._model, self._limits, {"workers": given.workers}, on_open=self._runs.append)
+        options = replace(options, level=given.level, draft=given.draft)
         async with self._starting:
             self._admit()
             workspace = self._written(given.problem.strip()) if given.problem.strip() else self._at(given.folder)

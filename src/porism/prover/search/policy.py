@@ -18,22 +18,23 @@ Running = Mapping[str, Move]
 
 MOST_RETURNS = 3
 """A line is left when one objection has met this many drafts in a row."""
-MOST_WITHOUT_GAIN = 14
-"""A line is also left after this many drafts that neither beat its best nor nearly passed."""
+MOST_WITHOUT_GAIN = (14, 14, 8, 4, 2, 1)
+"""A line is also left after this many drafts that neither beat its best nor nearly passed, by the number of findings
+against its best. A fresh draft is a better bet than one with many faults."""
 MOST_WITHOUT_GAIN_ON_LEMMA = 4
 MOST_CHILDREN = 3
 """After this many revisions of one draft that did not beat it, the next best is revised."""
 FOR_A_CHILD = 0.75
 MOST_COUNTED = 5
-PLAN_COUNTS_AS = 3.5
+PLAN_COUNTS_AS = 4
 """A plan has not been refereed, so it is taken to have this many findings."""
 MOST_DEPTH = 2
-MOST_PANELS = 3
-FAILURES_FOR_EACH_PANEL = 3
-"""A proof must pass one more whole panel for each so many drafts that failed before it. Revising removes the faults that
-referees see and keeps the others, and every new draft is another chance for one to slip through."""
-FAILURES_BEFORE_FIRST_LOOK = 2
-FAILURES_FOR_EACH_LINE = 4
+MOST_PANELS = 4
+FAILURES_FOR_EACH_PANEL = 2
+"""A proof must pass one more whole panel for each so many drafts that failed before it. Revising removes the faults
+that referees see and keeps the others, and every new draft is another chance for one to slip through."""
+PANELS_AFTER_A_NEAR_MISS = 2
+FAILURES_FOR_EACH_LINE = 2
 """Another line runs beside the others for each so many failed drafts."""
 
 
@@ -45,10 +46,14 @@ def score(attempt: Attempt) -> float:
     """
     if attempt.result != "objected":
         return -PLAN_COUNTS_AS if attempt.result == "plan" else -4 * MOST_COUNTED
-    findings = attempt.standing
-    longest_list = max(Counter(role for finding in findings for role in finding.by).values(), default=0)
-    faults = min(longest_list, MOST_COUNTED) + any(finding.kind == "error" for finding in findings)
+    faults = _counted(attempt) + any(finding.kind == "error" for finding in attempt.standing)
     return 3 * min(1, attempt.passes / attempt.panel) - faults - MOST_COUNTED * (attempt.covers == "part")
+
+
+def _counted(attempt: Attempt) -> int:
+    """The longest list of findings that one referee gave, so that a first look compares with a whole panel."""
+    lists = Counter(role for finding in attempt.standing for role in finding.by)
+    return min(max(lists.values(), default=0), MOST_COUNTED)
 
 
 def best(attempts: Attempts, children: Mapping[str, int] | None = None) -> Attempt | None:
@@ -63,10 +68,11 @@ def next_move(attempts: Attempts, line: str, profiles: Sequence[str], rounds: in
     last = own[-1]
     if last.result in ("verified", "nothing") or last.move.round == rounds or _is_closed(attempts, last.target):
         return None
-    if not last.move.is_second_panel and (last.result == "unjudged" or not last.standing):
-        return last.move.model_copy(
-            update={"action": "referee", "round": last.move.round + 1, "parent": last.id, "after": "", "first_look": ""}
-        )
+    # After many failures, the faults that are left are those that few referees see, and a check misses them too.
+    dismissed = not last.standing and (last.move.panels == 1 or all(finding.denies for finding in last.findings))
+    if not last.move.is_second_panel and (last.result == "unjudged" or dismissed):
+        again = {"action": "referee", "round": last.move.round + 1, "parent": last.id, "after": "", "first_look": ""}
+        return last.move.model_copy(update=again)
     if last.result == "unjudged" or _is_stuck(own):
         return None
     # What the program refused is quickly mended, and its mathematics has not been judged yet.
@@ -82,24 +88,26 @@ def _move(
 ) -> Move:
     given: dict[str, object] = {"action": action, "target": target, "parent": parent.id if parent else ""}
     if action != "complete":
-        look = "" if parent and parent.nearly_passed else _first_look(attempts, profiles)
-        given |= {"first_look": look, "panels": _panels(attempts, target)}
+        given |= {"first_look": _first_look(attempts, profiles), "panels": _panels(attempts, target, parent)}
     return Move.model_validate(given | more)
 
 
 def _first_look(attempts: Attempts, profiles: Sequence[str]) -> str:
     """While drafts keep failing, the profile that has failed most of them reads first."""
     judged = [attempt for attempt in attempts if attempt.result in ("objected", "verified")]
-    recent = judged[-FAILURES_BEFORE_FIRST_LOOK - 1 :]
-    if len(profiles) < 3 or sum(attempt.result == "objected" for attempt in recent) < FAILURES_BEFORE_FIRST_LOOK:
+    if len(profiles) < 3 or all(attempt.result == "verified" for attempt in judged[-2:]):
         return ""
     failures = Counter(profile for attempt in judged for profile in attempt.failed_by)
     return max((p for p in profiles if p != "citation"), key=lambda profile: (failures[profile], profile == "stepwise"))
 
 
-def _panels(attempts: Attempts, target: Target) -> int:
+def _panels(attempts: Attempts, target: Target, parent: Attempt | None) -> int:
     failed = sum(a.target.id == target.id and a.result in ("objected", "plan") for a in attempts)
-    return min(1 + failed // FAILURES_FOR_EACH_PANEL, MOST_PANELS)
+    wanted = min(1 + failed // FAILURES_FOR_EACH_PANEL, MOST_PANELS)
+    if parent and parent.nearly_passed:
+        # What a revision inherits has been read already. Referees who object by chance would else never pass it.
+        return min(wanted, max(PANELS_AFTER_A_NEAR_MISS, parent.move.panels - parent.passes // parent.panel))
+    return wanted
 
 
 def _returns(attempt: Attempt) -> int:
@@ -115,8 +123,9 @@ def _is_stuck(own: Attempts) -> bool:
         return False
     if _returns(last) >= (2 if last.result == "refused" else MOST_RETURNS):
         return True
+    most = MOST_WITHOUT_GAIN[min((_counted(a) for a in own if a.result == "objected"), default=1)]
     gained = max([gained, *(number for number, attempt in enumerate(own) if attempt.nearly_passed)])
-    return len(own) - 1 - gained >= (MOST_WITHOUT_GAIN_ON_LEMMA if last.target.gap else MOST_WITHOUT_GAIN)
+    return len(own) - 1 - gained >= min(most, MOST_WITHOUT_GAIN_ON_LEMMA if last.target.gap else most)
 
 
 def _is_exhausted(attempts: Attempts, parent: Attempt) -> bool:
@@ -165,7 +174,10 @@ def follow_ups(attempts: Attempts, running: Running, profiles: Sequence[str]) ->
     """New lines that the results so far call for, the most urgent first. Nobody needs to be asked about these."""
     moves = [*(attempt.move for attempt in attempts), *running.values()]
     answered, tried = {move.after for move in moves}, {move.target.id for move in moves}
-    by_id, due = {attempt.id: attempt for attempt in attempts}, []
+    by_id = {attempt.id: attempt for attempt in attempts}
+    # The negation gets its try even if it had to wait for a place until the lemma was proved: referees can be wrong.
+    untried = (target for target in gap_targets(attempts, running) if target.id not in tried)
+    due = [_move(attempts, profiles, "write", target, None) for target in untried]
     for done in (a for a in attempts if a.result == "verified" and a.id not in answered):
         origin = by_id.get(done.target.origin)
         if origin and not _is_closed(attempts, origin.target):
@@ -173,9 +185,6 @@ def follow_ups(attempts: Attempts, running: Running, profiles: Sequence[str]) ->
             due.append(_move(attempts, profiles, action, origin.target, origin, after=done.id))
         elif done.covers == "split":
             due.append(_move(attempts, profiles, "complete", PROBLEM, done, after=done.id))
-    for target in gap_targets(attempts, running):
-        if target.id not in tried and not _is_closed(attempts, target):
-            due.append(_move(attempts, profiles, "write", target, None))
     return due
 
 
