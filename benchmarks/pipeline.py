@@ -20,10 +20,14 @@ def in_series(requests):
     return max(depth for _, depth in depths)
 
 
+def same_start(one, other):
+    return len(commonprefix([one, other]))  # noqa: RUF071 These are not paths.
+
+
 def cacheable(requests):
     """The share of prompt text, tools first, that is the start of an earlier request. A cache can serve no more."""
     texts = [json.dumps([request.body.get("tools"), request.messages]) for request in requests]
-    shared = (max((len(commonprefix([text, old])) for old in texts[:at]), default=0) for at, text in enumerate(texts))
+    shared = (max((same_start(text, old) for old in texts[:at]), default=0) for at, text in enumerate(texts))
     return sum(shared) / sum(map(len, texts))
 
 

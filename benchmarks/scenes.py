@@ -1,8 +1,8 @@
 """What the prover's benchmarks share: a clean user, a proof of realistic size, and an orchestrator that keeps busy."""
 
 import itertools
-import json
 import os
+import re
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,10 +28,7 @@ def scratch(settings=""):
 
 
 class LemmaMill:
-    """A script under which `count` workers each prove a new lemma, as many at once as the capacity allows.
-
-    Once they have all ended, the search starts one more, which solves the problem.
-    """
+    """A script under which `count` workers each prove a new lemma, as many at once as the capacity allows."""
 
     def __init__(self, count, capacity):
         self.count, self.capacity = count, capacity
@@ -43,13 +40,11 @@ class LemmaMill:
     def _generate(self, request):
         task = section(request, "task")
         number = int(task.split()[-1]) if task.startswith("Prove lemma") else 0
-        if not number and len(self.begun) >= self.count:
-            return draft()
         self.begun[number] = f"Every tree of kind {number} has a path of greatest length."
         return draft(self.begun[number], PROOF, f"lemma-{number}")
 
     def _orchestrate(self, request):
-        active = json.loads(request.last).get("active", 1) if request.last.startswith("{") else 1
+        active = int(found[1]) if (found := re.search(r'"active": ?(\d+)', request.last)) else 1
         if len(self.begun) >= self.count:
             return WAIT if active else STOP
         free = min(self.capacity - active, self.count - len(self.begun))

@@ -57,7 +57,7 @@ def run_until(folder, server, mill, target, memory):
     with running("solve", folder, "--workers", CAPACITY, "--max-cost", 1000, env=server.env) as process:
         while len(mill.begun) < target:
             with suppress(subprocess.TimeoutExpired):
-                assert process.wait(0.1) == 0 and len(mill.begun) >= mill.count, "the run ended early"
+                assert process.wait(0.1) == 1 and len(mill.begun) >= mill.count, "the run ended early"
                 return False
             with suppress(psutil.Error):
                 parent = psutil.Process(process.pid)

@@ -15,6 +15,7 @@ from porism.prover.citations import identity
 from porism.prover.library.evidence import Evidence
 from porism.prover.library.store import Library
 from porism.prover.workspace import Workspace
+from tests.support.command import write_settings
 from tests.support.loopx import proving_the_lemma, turn, verdict
 from tests.support.prover import FAIL, NO, PASS, cast, draft, lemma_then_theorem, of_role, section, serving
 
@@ -177,6 +178,8 @@ def test_a_changed_problem(folder, results):
 
 
 def test_a_proof_that_passed_late_and_before_several_panels_is_valid(folder):
+    write_settings("[solve]\nexact = false\ncurator = false\nworkers = 1\n")
+
     def verifier(request):
         found = re.search(r"Version (\d)", section(request, "draft"))
         return f"Gap: step {found[1]} is unproved.\nVerdict: fail" if found else PASS
