@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["CheckResult", "Decision", "PorismError", "SolveResult", "Vault", "check", "decide", "solve"]
 
 if TYPE_CHECKING:

@@ -199,3 +199,23 @@ def test_an_answer_is_read_whole(statement, answer):
 def test_a_draft_that_admits_a_gap_keeps_what_it_has(proof):
     draft = read_draft(f"## Statement\nS\n## Proof\n{proof}")
     assert ("odd case" in draft.admits, draft.gave_up, draft.statement) == (True, False, "S")
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "No proof.",
+        "No proof.\n\n### Tools\nNone\n\n### Referee's Comments\nThe proof is logically correct.",
+        "**Changes made:**\n- Step 2 now has its reason.",
+        "## Response to the referees\nThe first finding was mistaken.",
+        "### 修改说明\n补上了第二步。",
+    ],
+)
+def test_what_an_author_says_about_a_whole_proof_is_left_out(after):
+    read = read_draft(f"## Statement\nA tree has a leaf.\n## Proof\nTake a longest path.\n\n{after}")
+    assert (read.admits, read.faults, read.text.strip().endswith("Take a longest path.")) == ("", (), True)
+
+
+def test_a_proof_may_have_a_part_on_its_tools():
+    proof = "### Tools\nWe use the pigeonhole principle.\n\nTake a longest path."
+    assert proof in read_draft(f"## Statement\nA tree has a leaf.\n## Proof\n{proof}").text

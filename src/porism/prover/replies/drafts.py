@@ -21,6 +21,9 @@ _NAMES = {
     "open": r"no (?:complete )?proof|(?:remaining|open|known|unproved) (?:gap|step)s?|未能证明",
     "idea": r"(?:(?:key|main|proof) )?idea|(?:证明)?思路",
     "answer": r"(?:final )?answer|(?:最终)?答案",
+    "aside": r"(?:referee|reviewer)(?:['’]?s['’]?)? (?:comments?|notes?|report|response)|(?:revision|referee) notes?"
+    r"|(?:response|reply|notes?) (?:to|for) (?:the )?(?:referees?|reviewers?|findings?|user)"
+    r"|tools(?: used)?(?=\W{1,6}none\W*\n)|summary of changes|changes made|修改说明|(?:对)?审稿人?的?(?:意见|回复)",
 }
 _MARK = re.compile(
     r"^ {0,3}(?:(?P<hashes>#{1,6})[ \t]*|(?P<tex>\\(?:(?:sub)*section\*?|textbf|paragraph)\{))?(?P<bold>[*_]{1,3})?"
@@ -180,10 +183,12 @@ def read_draft(reply: str) -> Draft:
     if not ANSWER.search(statement):
         statement = f"{_above(above, marks, 'answer')}\n\n{statement}".strip()
     statement = _without_headings(statement)
-    proof = _body(text[second.end : open_part.start if open_part else None])
-    admits = _body(text[open_part.end :]) or "The author says that this is no proof." if open_part else ""
-    if re.fullmatch(r"(?i)\W*(?:none|n/a|无|没有)\W*", admits):
-        admits = ""
+    # What the author says about its own draft is no part of the proof, and would sway the referees.
+    ends = [
+        m.start for m in marks if m.start > second.start and (m == open_part or (m.part == "aside" and m.level < 8))
+    ]
+    proof = _body(text[second.end : min(ends, default=None)])
+    admits = _left_open(text, open_part, ends) if open_part else ""
     faults = [f"The {name} is empty." for name, body in (("Statement", statement), ("Proof", proof)) if not body]
     later = [mark for mark in marks if mark.start > first.start and mark.level <= 6]
     if any(
@@ -200,6 +205,14 @@ def read_draft(reply: str) -> Draft:
         faults=tuple(faults),
         admits=admits or _sentence(proof, _ADMISSION.search(proof)) or _sentence(above, _own_gap(above)),
     )
+
+
+def _left_open(text: str, mark: _Mark, ends: list[int]) -> str:
+    """What stands under `No proof`. Weak models echo those words after a whole proof, and name nothing."""
+    said = _body(text[mark.end : min((end for end in ends if end > mark.start), default=None)])
+    if re.fullmatch(r"(?i)\W*(?:none|n/a|无|没有)\W*", said):
+        return ""
+    return said or ("The author says that this is no proof." if mark.level < 8 else "")
 
 
 def _inside_a_proof(claim: _Mark, marks: list[_Mark]) -> bool:
