@@ -75,3 +75,9 @@ def test_an_objection_that_returns_is_counted():
     again = Finding(where="Step 2", kind="gap", what="It is still not shown that the series converges.")
     new = Finding(where="step 5", kind="gap", what="The base case is missing.")
     assert [finding.times for finding in counted([again, new], [old])] == [3, 1]
+
+
+def test_the_form_that_referees_are_asked_for_is_read():
+    assert read_findings("Check: each step holds.\nFindings: none\nVerdict: pass") == []
+    (finding,) = read_findings('Check: I read it.\nFindings: Error: "x is positive" is false.\nVerdict: fail')
+    assert (finding.kind, finding.where, "I read it" in finding.what) == ("error", "x is positive", False)

@@ -184,9 +184,8 @@ def read_draft(reply: str) -> Draft:
         statement = f"{_above(above, marks, 'answer')}\n\n{statement}".strip()
     statement = _without_headings(statement)
     # What the author says about its own draft is no part of the proof, and would sway the referees.
-    ends = [
-        m.start for m in marks if m.start > second.start and (m == open_part or (m.part == "aside" and m.level < 8))
-    ]
+    closing = (mark for mark in marks if mark == open_part or (mark.part == "aside" and mark.level < 8))
+    ends = [mark.start for mark in closing if mark.start > second.start]
     proof = _body(text[second.end : min(ends, default=None)])
     admits = _left_open(text, open_part, ends) if open_part else ""
     faults = [f"The {name} is empty." for name, body in (("Statement", statement), ("Proof", proof)) if not body]

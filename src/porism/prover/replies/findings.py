@@ -56,7 +56,7 @@ _TAG = re.compile(
 _LABEL = re.compile(
     r"(?:(?P<place>location|quote[ds]?|where|place|claim|位置|引用|原文)"
     r"|(?P<issue>issues?|problem|finding|type|kind|classification|问题|类型)"
-    r"|(?P<remark>assessment|analysis|verification|check|comment|explanation|reason|why|说明|原因|分析)"
+    r"|(?P<remark>findings|assessment|analysis|verification|check|comment|explanation|reason|why|说明|原因|分析)"
     r"|(?P<overall>(?:final |overall )?(?:verdict|summary|conclusion)|self-contained|总结|结论))"
     r"(?: ?#?\d+)?(?: ?\([^()]{1,60}\))? ?(?:[:：] ?|$)",
     re.IGNORECASE,
