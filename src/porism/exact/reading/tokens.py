@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from porism.exact.claims.language import Unreadable, ambiguous, say, unread
@@ -60,10 +60,15 @@ _SHORT_WORD = re.compile("[cmk]m|kg|ml|ft|oz|lb|hr|d[xyt]|i[sfnt]|o[frn]|[tns]o|
 _HYPHENATED = re.compile(r"(?i)\b(non|one|two|three|four|five|six|co)-(?=[a-z]{4})")
 
 
-def scan(text: str, *, tex: bool = False, vocabulary: Collection[str] = ()) -> list[Token]:
-    """The tokens of `text`. Outside LaTeX delimiters, a run of letters in `vocabulary` is a word."""
+def scan(
+    text: str, *, tex: bool = False, vocabulary: Collection[str] = (), signs: Mapping[str, Token] | None = None
+) -> list[Token]:
+    """The tokens of `text`. Outside LaTeX delimiters, a run of letters in `vocabulary` is a word.
+
+    `signs` gives the token of a command, character or run of letters, in place of its usual one.
+    """
     check_length(text)
-    return list(_scan(_respelled(text), tex, vocabulary))
+    return list(_scan(_respelled(text), tex, vocabulary, signs or {}))
 
 
 def check_length(text: str) -> None:
@@ -97,13 +102,15 @@ def _plain(char: str) -> str:
     return "" if char in "\u200b\u2060\ufeff" else char
 
 
-def _scan(text: str, tex: bool, vocabulary: Collection[str]) -> Iterator[Token]:
+def _scan(text: str, tex: bool, vocabulary: Collection[str], signs: Mapping[str, Token]) -> Iterator[Token]:
     at, spaced, depth, environments, delimited, in_cases = 0, True, 0, 0, tex, False
     while found := _TOKEN.match(text, at):
         kind, piece, at = found.lastgroup, found[0], found.end()
         tex = delimited or environments > 0 or in_cases
         new: list[Token] = []
-        if kind == "space":
+        if piece in signs:
+            new = [signs[piece]]
+        elif kind == "space":
             new = [Token("break", "\n")] if "\n" in piece and not tex else []
         elif kind == "edge":
             if piece.endswith("}"):
@@ -120,7 +127,7 @@ def _scan(text: str, tex: bool, vocabulary: Collection[str]) -> Iterator[Token]:
             elif piece != "&":
                 new = [Token("break", "\n")]
         elif kind == "prose":
-            yield from _scan(found["prose"], False, vocabulary)
+            yield from _scan(found["prose"], False, vocabulary, signs)
         elif kind == "number":
             # Inside brackets the comma of gcd(12,180) separates two numbers.
             if depth == 0 and (grouped := _GROUPED.match(text, found.start())):

@@ -30,28 +30,33 @@ class _Node:
     children: tuple["_Node", ...] = ()
 
 
-_RULES: dict[str, list[tuple[_Node, Action]]] = defaultdict(list)
-_TERMINALS: dict[str, Callable[["Parser", Item], Any]] = {}
-VOCABULARY: set[str] = set()
+class Grammar:
+    """A set of rules, and the words that they use."""
+
+    def __init__(self) -> None:
+        self.rules: dict[str, list[tuple[_Node, Action]]] = defaultdict(list)
+        self.terminals: dict[str, Callable[[Parser, Item], Any]] = {}
+        self.vocabulary: set[str] = set()
+
+    def define(self, category: str, action: Action, *patterns: str) -> None:
+        for pattern in patterns:
+            pieces = re.findall(r"\{[\w:]+\}|[a-z]+|\S", pattern)[::-1]
+            self.rules[category].append((_choice(pieces, self.vocabulary), action))
+
+    def rule(self, category: str, *patterns: str) -> Callable[[A], A]:
+        def register(action: A) -> A:
+            self.define(category, action, *patterns)
+            return action
+
+        return register
+
+    def terminal(self, category: str, read: Callable[["Parser", Item], Any]) -> None:
+        """Let `read` give the meaning, or None, of one stretch of mathematics."""
+        self.terminals[category] = read
 
 
-def define(category: str, action: Action, *patterns: str) -> None:
-    for pattern in patterns:
-        pieces = re.findall(r"\{[\w:]+\}|[a-z]+|\S", pattern)[::-1]
-        _RULES[category].append((_choice(pieces), action))
-
-
-def rule(category: str, *patterns: str) -> Callable[[A], A]:
-    def register(action: A) -> A:
-        define(category, action, *patterns)
-        return action
-
-    return register
-
-
-def terminal(category: str, read: Callable[["Parser", Item], Any]) -> None:
-    """Let `read` give the meaning, or None, of one stretch of mathematics."""
-    _TERMINALS[category] = read
+STATEMENTS = Grammar()
+define, rule, terminal, VOCABULARY = STATEMENTS.define, STATEMENTS.rule, STATEMENTS.terminal, STATEMENTS.vocabulary
 
 
 def same(meaning: Any) -> Any:
@@ -62,19 +67,19 @@ def always(meaning: Any) -> Action:
     return lambda *_: meaning
 
 
-def _choice(pieces: list[str]) -> _Node:
+def _choice(pieces: list[str], vocabulary: set[str]) -> _Node:
     branches: list[list[_Node]] = [[]]
     while pieces and (piece := pieces.pop()) not in ")]":
         if piece == "|":
             branches.append([])
         elif piece in "([":
-            inner = _choice(pieces)
+            inner = _choice(pieces, vocabulary)
             branches[-1].append(inner if piece == "(" else _Node("optional", children=(inner,)))
         elif piece.startswith("{"):
             label, _, category = piece[1:-1].rpartition(":")
             branches[-1].append(_Node("phrase", category, label))
         else:
-            VOCABULARY.add(piece)
+            vocabulary.add(piece)
             branches[-1].append(_Node("word", {"<": "(", ">": ")"}.get(piece, piece)))
     return _Node("choice", children=tuple(_Node("sequence", children=tuple(branch)) for branch in branches))
 
@@ -87,6 +92,8 @@ def _blanks(node: _Node) -> Captures:
 
 
 class Parser:
+    grammar = STATEMENTS
+
     def __init__(self, items: list[Item], functions: frozenset[str]) -> None:
         self.items = items
         self.functions = functions
@@ -107,10 +114,13 @@ class Parser:
             raise Unreadable(say("The text is not a complete statement.", "这不是一个完整的命题。"))
         raise unread(say(" ", "").join(map(str, self.items[max(at - 1, 0) : at + 5])))
 
+    def read(self, item: Item) -> Term:
+        return read_tokens(list(item.tokens), self.functions)
+
     def formula(self, item: Item) -> Term | None:
         if item not in self._formulas:
             try:
-                self._formulas[item] = read_tokens(list(item.tokens), self.functions)
+                self._formulas[item] = self.read(item)
             except Unreadable as error:
                 self._formulas[item] = error
         return found if isinstance(found := self._formulas[item], Term) else None
@@ -124,9 +134,10 @@ class Parser:
         return self._known[category, at]
 
     def _meanings(self, category: str, at: int) -> Iterator[tuple[int, Any]]:
-        if category in _TERMINALS and at < len(self.items) and self.items[at].tokens:
-            yield from [(at + 1, m) for m in [_TERMINALS[category](self, self.items[at])] if m is not None]
-        for pattern, action in _RULES[category]:
+        if category in self.grammar.terminals and at < len(self.items) and self.items[at].tokens:
+            meaning = self.grammar.terminals[category](self, self.items[at])
+            yield from [(at + 1, meaning)] * (meaning is not None)
+        for pattern, action in self.grammar.rules[category]:
             for end, captures in self._match(pattern, at):
                 result = action(*(meaning for _, meaning in sorted(captures, key=lambda capture: capture[0])))
                 yield from ((end, m) for m in (result if isinstance(result, list) else [result]) if m is not None)
