@@ -10,8 +10,9 @@ import time
 import traceback
 from typing import Any
 
+from porism.exact.claims.certificate import Certificate
 from porism.exact.claims.language import Unreadable, say, speaking
-from porism.exact.decision import Decision
+from porism.exact.decision import Decision, Verification
 from porism.exact.reading.grammar.statement import read_claim, read_statement
 
 MEMORY_LIMIT = 1536 * 1024 * 1024
@@ -21,17 +22,24 @@ def _send(message: dict[str, Any]) -> None:
     print(json.dumps(message), flush=True)
 
 
-def _decide(request: dict[str, Any]) -> Decision:
+def _decide(request: dict[str, Any]) -> Decision | Verification:
     try:
         if "statement" in request:
+            blank = Certificate(request["statement"], "", {})
             problems = read_statement(request["statement"])
         else:
-            problems = read_claim(request["variables"], request["hypotheses"], request["claim"])
+            given = {name: request[name] for name in ("variables", "hypotheses", "claim")}
+            blank = Certificate(json.dumps(given, ensure_ascii=False), "", {}, in_parts=True)
+            problems = read_claim(**given)
+        if "certificate" in request:
+            from porism.exact.verifying import verified
+
+            return verified(problems, Certificate.from_json(request["certificate"]))
         # Only now, so that text the grammar refuses never waits for SymPy and z3.
-        from porism.exact.judge import judge
+        from porism.exact.deciding import decided
 
         seconds = request["deadline"] - time.time()
-        return judge(problems, seconds * 0.95 - 0.1, lambda reading: _send({"reading": reading}))
+        return decided(problems, blank, seconds * 0.95 - 0.1, lambda reading: _send({"reading": reading}))
     except Unreadable as error:
         return Decision("unknown", reason=str(error))
     except (MemoryError, RecursionError):

@@ -1,16 +1,18 @@
 """The exact engine's front door. SymPy and z3 load only in a child process, which is killed when time is up."""
 
 import asyncio
+import json
 import threading
 from typing import Any
 
 from porism.base.text import is_chinese
+from porism.exact.claims.certificate import Certificate, Invalid
 from porism.exact.claims.language import Unreadable, speaking
-from porism.exact.decision import Decision
+from porism.exact.decision import Decision, Verification
 from porism.exact.processes import ask_child
 from porism.exact.reading.grammar.statement import screen
 
-__all__ = ["Decision", "check_claim", "decide", "decide_async"]
+__all__ = ["Decision", "Verification", "check_claim", "decide", "decide_async", "verify"]
 
 
 def decide(statement: str, *, seconds: float = 10) -> Decision:
@@ -29,6 +31,30 @@ async def check_claim(variables: dict[str, str], hypotheses: list[str], claim: s
     return await _in_thread(request, [claim, *hypotheses], seconds)
 
 
+def verify(certificate: object, *, seconds: float = 10) -> Verification:
+    """Read the certificate's statement afresh, and recheck its proof with the kernel alone. Takes any JSON value."""
+    try:
+        request, texts = _request_for(Certificate.from_json(certificate))
+    except Invalid as error:
+        return Verification(False, reason=str(error))
+    reply = _ask({**request, "certificate": certificate}, texts, seconds, threading.Event())
+    return Verification(**reply) if "valid" in reply else Verification(False, reason=reply["reason"])
+
+
+def _request_for(certificate: Certificate) -> tuple[dict[str, Any], list[str]]:
+    if not certificate.in_parts:
+        return {"statement": certificate.statement}, [certificate.statement]
+    try:
+        given = json.loads(certificate.statement)
+        request = {name: given[name] for name in ("variables", "hypotheses", "claim")}
+        texts = [given["claim"], *given["hypotheses"]]
+        if all(isinstance(text, str) for text in (*texts, *given["variables"].values())):
+            return request, texts
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        pass
+    raise Invalid("Its statement does not hold variables, hypotheses and a claim.")
+
+
 async def _in_thread(request: dict[str, Any], texts: list[str], seconds: float) -> Decision:
     cancelled = threading.Event()
     try:
@@ -38,11 +64,15 @@ async def _in_thread(request: dict[str, Any], texts: list[str], seconds: float) 
 
 
 def _decide(request: dict[str, Any], texts: list[str], seconds: float, cancelled: threading.Event) -> Decision:
+    return Decision.from_json(_ask(request, texts, seconds, cancelled))
+
+
+def _ask(request: dict[str, Any], texts: list[str], seconds: float, cancelled: threading.Event) -> dict[str, Any]:
     chinese = is_chinese(" ".join(texts))
     with speaking(chinese=chinese):
         try:
             for text in texts:
                 screen(text, beside=", ".join(request.get("variables", ())))
         except Unreadable as error:
-            return Decision("unknown", reason=str(error))
+            return Decision("unknown", reason=str(error)).to_json()
         return ask_child({**request, "chinese": chinese}, seconds, cancelled)

@@ -1,7 +1,6 @@
 """Gives a verdict only where every reading of the text, and every choice of an unstated domain, gives the same."""
 
 import re
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -10,20 +9,20 @@ from porism.exact.claims.language import listed, out_of_time, say
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.terms import QUANTIFIERS, TRUE, Term, contains, num, substitute
 from porism.exact.claims.wording import reading
-from porism.exact.decision import Decision
-from porism.exact.search.goal import OutOfTime
-from porism.exact.search.verdicts import Contradictory, Unsettled, settle
+from porism.exact.decision import Contradictory, Decision, OutOfTime, Unsettled
+
+Settle = Callable[[Problem], Decision]
+"""Proves or refutes one problem whose domains are fixed, or raises `Unsettled`."""
 
 
-def judge(problems: list[Problem], seconds: float, on_reading: Callable[[str], None]) -> Decision:
-    deadline = time.monotonic() + seconds
+def judge(problems: list[Problem], settle: Settle, on_reading: Callable[[str], None]) -> Decision:
     choices = [variants(problem) for problem in problems]
     first = reading(choices[0][0].problem)
     on_reading(first)
     try:
-        decisions = [_across(choice, deadline) for choice in choices[:1]]
+        decisions = [_across(choice, settle) for choice in choices[:1]]
         for choice in choices[1:] if decisions[0].verdict != "unknown" else ():
-            decisions.append(_across(choice, deadline))
+            decisions.append(_across(choice, settle))
     except OutOfTime:
         return Decision("unknown", first, reason=out_of_time())
     # "x = 1" as the only solution and "1" as the only value are one answer.
@@ -40,19 +39,19 @@ def judge(problems: list[Problem], seconds: float, on_reading: Callable[[str], N
     return decisions[0]
 
 
-def _one(variant: Variant, deadline: float) -> Decision | None:
+def _one(variant: Variant, settle: Settle) -> Decision | None:
     """None if nothing satisfies the hypotheses in this variant."""
     text = reading(variant.problem)
     try:
-        return replace(settle(variant.problem, deadline), reading=text)
+        return replace(settle(variant.problem), reading=text)
     except Contradictory:
         return None
     except Unsettled as error:
         return Decision("unknown", text, reason=str(error))
 
 
-def _across(choices: list[Variant], deadline: float) -> Decision:
-    widest = _one(choices[0], deadline)
+def _across(choices: list[Variant], settle: Settle) -> Decision:
+    widest = _one(choices[0], settle)
     if widest is None:
         contradiction = say("The hypotheses contradict each other.", "题设条件互相矛盾。")
         return Decision("unknown", reading(choices[0].problem), reason=contradiction)
@@ -64,7 +63,7 @@ def _across(choices: list[Variant], deadline: float) -> Decision:
         return widest
     # Narrowest first: where only the hypotheses differ, its counterexample is one in every variant.
     for variant in reversed(choices[1:]):
-        other = _one(variant, deadline)
+        other = _one(variant, settle)
         if other is None:
             continue
         if other.verdict == "refuted" and not nested and variant.problem.task == "prove":

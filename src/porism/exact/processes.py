@@ -85,18 +85,18 @@ def _reusable() -> _Child | None:
             child.kill()
 
 
-def ask_child(request: dict[str, Any], seconds: float, cancelled: threading.Event) -> Decision:
-    """A child's decision. Waiting for a free child does not count against `seconds`."""
+def ask_child(request: dict[str, Any], seconds: float, cancelled: threading.Event) -> dict[str, Any]:
+    """A child's reply, or an unknown decision as JSON. Waiting for a free child does not count against `seconds`."""
     while not _places.acquire(timeout=_POLL):
         if cancelled.is_set():
-            return Decision("unknown", reason=out_of_time())
+            return Decision("unknown", reason=out_of_time()).to_json()
     try:
         return _exchange(_reusable() or _Child(), request, seconds, cancelled)
     finally:
         _places.release()
 
 
-def _exchange(child: _Child, request: dict[str, Any], seconds: float, cancelled: threading.Event) -> Decision:
+def _exchange(child: _Child, request: dict[str, Any], seconds: float, cancelled: threading.Event) -> dict[str, Any]:
     end, reading, answered = time.monotonic() + seconds, "", False
     try:
         child.requests.put({**request, "deadline": time.time() + seconds})
@@ -110,11 +110,11 @@ def _exchange(child: _Child, request: dict[str, Any], seconds: float, cancelled:
                     "The exact engine's process ended, perhaps for lack of memory.",
                     "精确引擎的进程已退出，可能是内存不足。",
                 )
-                return Decision("unknown", reading, reason=stopped)
+                return Decision("unknown", reading, reason=stopped).to_json()
             if answered := "verdict" in reply:
-                return Decision.from_json(reply)
+                return reply
             reading = reply["reading"]
-        return Decision("unknown", reading, reason=out_of_time())
+        return Decision("unknown", reading, reason=out_of_time()).to_json()
     finally:
         if answered:
             _idle.append(child)

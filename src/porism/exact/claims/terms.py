@@ -33,6 +33,22 @@ SELECTIONS = frozenset({"least", "greatest", "count", "total", "product", "only"
 COUNTING = frozenset({"totient", "divisor_count", "divisor_sum", "digit_sum"})
 OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
 MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
+_ANY = range(1_000_000)
+ARITIES: dict[str, range | tuple[int, ...]] = {
+    **dict.fromkeys(["num", "var", "pi", "euler", "imaginary"], (0,)),
+    **dict.fromkeys(["neg", "abs", "floor", "ceil", "factorial", "conj", "re", "im", "sin", "cos", "tan"], (1,)),
+    **dict.fromkeys(["numerator", "denominator", "member", "not", *COUNTING, *PREDICATES, *SELECTIONS], (1,)),
+    **dict.fromkeys(["div", "pow", "mod", "binom", "root", "log", "divides", "implies", "iff"], (2,)),
+    **dict.fromkeys(COMPARISONS | QUANTIFIERS, (2,)),
+    **dict.fromkeys(["add", "mul", "gcd", "lcm", "min", "max"], _ANY[1:]),
+    **dict.fromkeys(["and", "or", "tuple"], _ANY),
+    "cong": (3,),
+    "values": (3,),
+    "sum": (4,),
+    "prod": (4,),
+    "cases": _ANY[2::2],
+}
+"""The operations on numbers that the kernel's general rules know, and how many arguments each takes."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,14 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from porism.exact.claims.evaluate import Recurrence
 from porism.exact.claims.terms import Term, all_of, free, negated, parts, substitute
+from porism.exact.decision import OutOfTime
 
 
 class Unsupported(Exception):
     """The formula lies outside what this decider handles."""
-
-
-class OutOfTime(Exception):
-    """The deadline for the statement has passed."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from porism.exact.claims.terms import (
     walk,
 )
 from porism.exact.claims.wording import assignment, sentence, words
-from porism.exact.decision import Decision, Verdict
+from porism.exact.decision import Contradictory, Decision, Unsettled, Verdict
 from porism.exact.search.closed import Calculator
 from porism.exact.search.conditions import Guard
 from porism.exact.search.goal import Goal, Proof, Unsupported, combined
@@ -34,14 +34,6 @@ from porism.exact.search.recurrences import never_undefined
 from porism.exact.search.search import example, examples, satisfies
 from porism.exact.search.selections import all_values, equal, in_order, selected, some_value
 from porism.exact.search.solver import solve
-
-
-class Unsettled(Exception):
-    """The verdict is unknown, for the reason in the message."""
-
-
-class Contradictory(Unsettled):
-    """Nothing satisfies the hypotheses."""
 
 
 def _undecided() -> Unsettled:

@@ -1,0 +1,49 @@
+"""Decides the readings of a statement: the search proposes, the kernel checks, and the verdict is written from that."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from porism.exact.claims.certificate import SOLVER, Certificate, Invalid, Settlement, Step, claim_text
+from porism.exact.claims.language import say
+from porism.exact.claims.problem import Problem
+from porism.exact.decision import Contradictory, Decision, Unsettled
+from porism.exact.judge import judge
+from porism.exact.kernel.outcomes import check
+from porism.exact.search.clock import until
+from porism.exact.search.topics import FINDERS
+from porism.exact.search.verdicts import settle as settle_without_kernel
+from porism.exact.writing.verdict import decision
+
+
+def decided(problems: list[Problem], blank: Certificate, seconds: float, on_reading: Callable[[str], None]) -> Decision:
+    """The decision. Its certificate, if the kernel checked every step, is `blank` filled in."""
+    settlements: dict[str, Settlement] = {}
+    deadline = time.monotonic() + seconds
+
+    def settle(problem: Problem) -> Decision:
+        found = next(filter(None, (finder(problem) for finder in FINDERS)), None)
+        if found is None:
+            try:
+                result = settle_without_kernel(problem, deadline)
+            except Contradictory:
+                settlements[claim_text(problem)] = Settlement("contradictory", (Step(SOLVER),))
+                raise
+            settlements[claim_text(problem)] = Settlement("proved", (Step(SOLVER),))
+            return result
+        try:
+            proofs = check(problem, found, trusting=SOLVER)
+        except Invalid as error:
+            refused = say("The kernel refused the proof that was found.", "找到的证明未能通过内核的检验。")
+            raise Unsettled(f"{refused} ({error})") from error
+        settlements[claim_text(problem)] = found
+        return decision(problem, found, proofs)
+
+    with until(deadline):
+        result = judge(problems, settle, on_reading)
+    if result.verdict == "unknown":
+        return result
+    if any(step.rule == SOLVER for found in settlements.values() for proof in found.steps for step in proof.walk()):
+        return replace(result, checked_by="solver")
+    certificate = replace(blank, verdict=result.verdict, settlements=settlements)
+    return replace(result, checked_by="kernel", certificate=certificate.to_json())
