@@ -13,7 +13,7 @@
 | `eq`, `ne`, `lt`, `le`, `gt`, `ge`, `divides`, `implies`, `iff` | two |
 | `cong` | left, right, modulus |
 | `not`, `integer`, `rational`, `real`, `prime`, `square`, `cube` | one |
-| `forall`, `exists` | variable, body |
+| `forall`, `exists`, `function` | variable, body |
 | `values` | variables, condition, expression: the set of the values that the expression takes |
 | `least`, `greatest`, `count`, `total`, `product`, `only` | one `values` |
 """
@@ -28,7 +28,7 @@ PREDICATES = frozenset({"divides", "cong", "integer", "rational", "real", "prime
 QUANTIFIERS = frozenset({"forall", "exists"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies", "iff"})
 PROPOSITIONS = COMPARISONS | PREDICATES | QUANTIFIERS | CONNECTIVES
-BINDERS = QUANTIFIERS | {"sum", "prod", "values"}
+BINDERS = QUANTIFIERS | {"sum", "prod", "values", "function"}
 SELECTIONS = frozenset({"least", "greatest", "count", "total", "product", "only"})
 COUNTING = frozenset({"totient", "divisor_count", "divisor_sum", "digit_sum"})
 OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
