@@ -73,3 +73,15 @@ def test_the_child_has_no_keys_and_dies_with_its_parent(monkeypatch):
         time.sleep(0.1)
     child.kill()
     pytest.fail("The child outlived its parent.")
+
+
+def test_starting_the_child_is_not_counted(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import time; time.sleep(3.1)")
+    code = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); print(decide('1 + 1 = 2', seconds=3).verdict)"
+    assert python(code, stdout=subprocess.PIPE).communicate()[0] == "proved\n"
+
+
+def test_a_refutation_that_rests_on_an_assumption_is_a_doubt():
+    decision = decide("x^2 >= x")
+    assert decision.verdict == "unknown" and "x = 1/2" in decision.doubts[0]
+    assert Decision.from_json(json.loads(json.dumps(decision.to_json()))) == decision

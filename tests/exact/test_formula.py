@@ -10,6 +10,7 @@ from porism.exact.claims import surds
 from porism.exact.claims.evaluate import holds, value
 from porism.exact.claims.language import Unreadable
 from porism.exact.claims.latex import latex
+from porism.exact.claims.symbols import GREEK
 from porism.exact.reading.formula import read_formula
 
 
@@ -100,3 +101,34 @@ def test_values_agree_with_python_and_survive_printing(text):
     expected = eval(python.replace("|(", "abs(", 1).replace(")|", ")"), dict(point))
     assert surds.floor(surds.multiply(exact, 10**9)) / 10**9 == pytest.approx(expected, abs=1e-8)
     assert value(read_formula(latex(term)), point) == exact
+
+
+@pytest.mark.parametrize("name", GREEK)
+def test_every_greek_letter_reads_and_is_written_back(name):
+    term = read_formula(rf"2\{name} + \{name}_1")
+    assert value(term, {GREEK[name]: 3, f"{GREEK[name]}_1": 1}) == 7
+    assert read_formula(latex(term)) == term
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        *[
+            r"\,",
+            r"\;",
+            r"\:",
+            r"\!",
+            r"\>",
+            r"~",
+            r"\thinspace",
+            r"\enspace",
+            r"\hspace{2mm}",
+            r"\mkern3mu",
+            r"\phantom{-}",
+        ],
+        "\\ ",
+        "\u2009",
+    ],
+)
+def test_spacing_is_passed_over(space):
+    assert read_formula(f"2{space} x{space} + 1") == read_formula("2x + 1")

@@ -1,4 +1,4 @@
-"""The child process: one JSON request a line in; out, the reading as soon as it is known, then the decision."""
+"""The child process. In: one JSON request a line. Out: how long it may still take, the reading, and the decision."""
 
 import faulthandler
 import json
@@ -13,6 +13,7 @@ from typing import Any
 from porism.exact.claims.certificate import Certificate
 from porism.exact.claims.language import Unreadable, say, speaking
 from porism.exact.decision import Decision, Verification
+from porism.exact.processes import STARTING_SECONDS
 from porism.exact.reading.grammar.statement import read_claim, read_statement
 
 MEMORY_LIMIT = 1536 * 1024 * 1024
@@ -22,7 +23,16 @@ def _send(message: dict[str, Any]) -> None:
     print(json.dumps(message), flush=True)
 
 
+def _allow(seconds: float) -> None:
+    """Set the time after which the parent kills this process."""
+    _send({"allow": seconds})
+    # This watchdog needs no interpreter lock, so it also ends an orphan that is stuck in one long operation.
+    faulthandler.dump_traceback_later(min(max(seconds, 0), 1e6) + 2, exit=True)
+
+
 def _decide(request: dict[str, Any]) -> Decision | Verification:
+    deadline = time.monotonic() + request["seconds"]
+    _allow(request["seconds"])
     try:
         if "statement" in request:
             blank = Certificate(request["statement"], "", {})
@@ -35,10 +45,12 @@ def _decide(request: dict[str, Any]) -> Decision | Verification:
             from porism.exact.verifying import verified
 
             return verified(problems, Certificate.from_json(request["certificate"]))
-        # Only now, so that text the grammar refuses never waits for SymPy and z3.
+        seconds = deadline - time.monotonic()
+        # Only now, so that text the grammar refuses never waits for SymPy and z3. Loading them is not counted.
+        _allow(STARTING_SECONDS)
         from porism.exact.deciding import decided
 
-        seconds = request["deadline"] - time.time()
+        _allow(seconds)
         return decided(problems, blank, seconds * 0.95 - 0.1, lambda reading: _send({"reading": reading}))
     except Unreadable as error:
         return Decision("unknown", reason=str(error))
@@ -91,8 +103,6 @@ def main() -> None:
     sys.setrecursionlimit(3000)
     for line in sys.stdin:
         request = json.loads(line)
-        # This watchdog needs no interpreter lock, so it also ends an orphan that is stuck in one long operation.
-        faulthandler.dump_traceback_later(min(max(request["deadline"] - time.time(), 0), 1e6) + 2, exit=True)
         with speaking(chinese=request["chinese"]):
             decision = _decide(request)
         faulthandler.cancel_dump_traceback_later()

@@ -1,7 +1,7 @@
 """What the engine says about one statement."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal
 
 from porism.base.text import is_chinese
@@ -46,6 +46,8 @@ class Decision:
     """Why the verdict is unknown."""
     answer: str | None = None
     """The answer to a question that was settled completely."""
+    doubts: tuple[str, ...] = ()
+    """With `unknown`: what would be false under an assumption that the text does not make. For a referee to weigh."""
     checked_by: Literal["kernel", "solver"] | None = None
     """ "solver" if some step rests on z3 or SymPy. None if the verdict is unknown, or was stored by Porism 0.1.0."""
     certificate: dict[str, Any] | None = None
@@ -69,13 +71,15 @@ class Decision:
                 self.answer and say("Answer: ", "答案：") + self.answer,
                 self.counterexample_text and say("Counterexample: ", "反例：") + self.counterexample_text,
                 self.proof,
+                *self.doubts,
                 self.checked_by and say(*_CHECKERS[self.checked_by]),
             ]
         return "\n\n".join(filter(None, paragraphs))
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Decision":
-        return cls(**{field.name: data[field.name] for field in fields(cls) if field.name in data})
+        known = cls(**{field.name: data[field.name] for field in fields(cls) if field.name in data})
+        return replace(known, doubts=tuple(known.doubts))
 
 
 @dataclass(frozen=True)

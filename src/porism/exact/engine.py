@@ -12,11 +12,24 @@ from porism.exact.decision import Decision, Verification
 from porism.exact.processes import ask_child
 from porism.exact.reading.grammar.statement import screen
 
-__all__ = ["Decision", "Verification", "check_claim", "decide", "decide_async", "verify"]
+__all__ = ["CLAIM_SYNTAX", "Decision", "Verification", "check_claim", "decide", "decide_async", "verify"]
+
+CLAIM_SYNTAX = (
+    "Declare every letter in `variables` with a domain: integer, positive integer, nonnegative integer, prime, "
+    "rational, real, positive real, complex, or an interval such as [0, 1]. "
+    "Each hypothesis, and the claim, is one statement in LaTeX or plain text: `x*y/(x + y) <= sqrt(x*y)/2`, "
+    "`6 divides n^3 - n`, `(2n + 1)^2 ≡ 1 (mod 8)`, `x != 0`, `n^2 + n is even`, `sum_{k=1}^{n} (2k - 1) = n^2`, "
+    "`there is an integer k such that n^2 + n = 2k`. Join statements with and, or, implies or iff; bracket a mixture: "
+    "`(x > 1 and y > 1) or x*y <= x + y`. "
+    "Functions: sqrt, abs, floor, ceil, min, max, gcd, lcm, binom, factorial, sin, cos, tan, exp, ln. "
+    "Define any other in a hypothesis, such as f(t) = t^2 + 1 for all real t. "
+    "Write * for products, bracket every denominator and exponent, and add hypotheses that keep denominators from 0."
+)
+"""How to write the arguments of `check_claim`, for a model or a person."""
 
 
 def decide(statement: str, *, seconds: float = 10) -> Decision:
-    """Prove or refute a statement, or say why not. Blocks for at most `seconds`; safe to call from any thread."""
+    """Prove or refute a statement, or say why not. Gets `seconds` once the engine has started. Thread-safe."""
     return _decide({"statement": statement}, [statement], seconds, threading.Event())
 
 

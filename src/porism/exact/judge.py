@@ -7,7 +7,7 @@ from dataclasses import replace
 from porism.exact.claims.domains import Variant, variants
 from porism.exact.claims.language import listed, out_of_time, say
 from porism.exact.claims.problem import Problem
-from porism.exact.claims.terms import QUANTIFIERS, TRUE, Term, contains, num, substitute
+from porism.exact.claims.terms import TRUE, Term, num, substitute
 from porism.exact.claims.wording import reading
 from porism.exact.decision import Contradictory, Decision, OutOfTime, Unsettled
 
@@ -31,12 +31,22 @@ def judge(problems: list[Problem], settle: Settle, on_reading: Callable[[str], N
         reason = say(
             f"It is ambiguous. It can also be read as: {other.reading}", f"命题有歧义，也可读作：{other.reading}"
         )
-        return Decision("unknown", decisions[0].reading, reason=reason)
-    problem = problems[0]
-    universal = problem.task == "prove" and not any(contains(t, {*QUANTIFIERS, "values"}) for t in problem.terms)
-    if problem.caveat and decisions[0].verdict not in ("unknown", "proved" if universal else ""):
-        return Decision("unknown", first, reason=problem.caveat)
+        return Decision("unknown", decisions[0].reading, reason=reason, doubts=_doubts(decisions))
+    verdict = decisions[0].verdict
+    if verdict != "unknown" and (objection := next(filter(None, (p.objection(verdict) for p in problems)), "")):
+        return Decision("unknown", first, reason=objection, doubts=_doubts(decisions[:1], objection))
     return decisions[0]
+
+
+def _doubts(decisions: list[Decision], assumption: str = "") -> tuple[str, ...]:
+    """For each refuted reading, what is false and where."""
+    found = []
+    for decision in decisions:
+        if decision.verdict == "refuted":
+            where = decision.counterexample_text
+            text = say(f"It is false if it means: {decision.reading} ", f"若按以下读法，命题不成立：{decision.reading}")
+            found.append((text + say(f"It fails at {where}. ", f"反例：{where}。") * bool(where) + assumption).strip())
+    return tuple(found)
 
 
 def _one(variant: Variant, settle: Settle) -> Decision | None:
@@ -70,7 +80,8 @@ def _across(choices: list[Variant], settle: Settle) -> Decision:
             return replace(other, reading=widest.reading)
         if (other.verdict, other.answer) != (widest.verdict, widest.answer):
             settled = widest.verdict != "unknown" or other.verdict == "proved"
-            return Decision("unknown", widest.reading, reason=_depends(variant, other, widest)) if settled else widest
+            reason, doubts = _depends(variant, other, widest), _doubts([widest, other])
+            return Decision("unknown", widest.reading, reason=reason, doubts=doubts) if settled else widest
         if widest.verdict == "unknown":
             break
     return widest

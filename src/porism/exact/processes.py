@@ -14,6 +14,8 @@ from typing import Any
 from porism.exact.claims.language import out_of_time, say
 from porism.exact.decision import Decision
 
+STARTING_SECONDS = 120
+"""How long a child may take to start, and to load SymPy and z3."""
 _MOST_AT_ONCE = 4
 _POLL = 0.02
 # Only what Python needs in order to start. In particular, no keys.
@@ -86,7 +88,7 @@ def _reusable() -> _Child | None:
 
 
 def ask_child(request: dict[str, Any], seconds: float, cancelled: threading.Event) -> dict[str, Any]:
-    """A child's reply, or an unknown decision as JSON. Waiting for a free child does not count against `seconds`."""
+    """A child's reply, or an unknown decision as JSON. `seconds` count once a child is free and started."""
     while not _places.acquire(timeout=_POLL):
         if cancelled.is_set():
             return Decision("unknown", reason=out_of_time()).to_json()
@@ -97,9 +99,9 @@ def ask_child(request: dict[str, Any], seconds: float, cancelled: threading.Even
 
 
 def _exchange(child: _Child, request: dict[str, Any], seconds: float, cancelled: threading.Event) -> dict[str, Any]:
-    end, reading, answered = time.monotonic() + seconds, "", False
+    end, reading, answered = time.monotonic() + STARTING_SECONDS, "", False
     try:
-        child.requests.put({**request, "deadline": time.time() + seconds})
+        child.requests.put({**request, "seconds": seconds})
         while time.monotonic() < end and not cancelled.is_set():
             try:
                 reply = child.replies.get(timeout=_POLL)
@@ -113,7 +115,9 @@ def _exchange(child: _Child, request: dict[str, Any], seconds: float, cancelled:
                 return Decision("unknown", reading, reason=stopped).to_json()
             if answered := "verdict" in reply:
                 return reply
-            reading = reply["reading"]
+            if "allow" in reply:
+                end = time.monotonic() + reply["allow"]
+            reading = reply.get("reading", reading)
         return Decision("unknown", reading, reason=out_of_time()).to_json()
     finally:
         if answered:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from porism.exact.claims.evaluate import Recurrence
-from porism.exact.claims.terms import Term, free
+from porism.exact.claims.terms import QUANTIFIERS, Term, contains, free
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,15 @@ class Problem:
     induction: str | None = None
     """If a proof by induction is asked for, the letter that it is on, or "" for any."""
     wants_fraction: bool = False
+    assumptions: tuple[str, ...] = ()
+    """What the reader supplied and the text does not say, each with how to say it. No refutation may rest on one."""
+
+    def objection(self, verdict: str) -> str:
+        """Why this reading cannot carry `verdict` ("proved" or "refuted"); empty if it can."""
+        universal = self.task == "prove" and not any(contains(t, {*QUANTIFIERS, "values"}) for t in self.terms)
+        if verdict == "proved":
+            return "" if universal else self.caveat
+        return " ".join(filter(None, (self.caveat, *self.assumptions)))
 
     @property
     def terms(self) -> tuple[Term, ...]:

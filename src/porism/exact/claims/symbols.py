@@ -86,8 +86,13 @@ WORDS = _table(
         "in": r"\in ∈",
     }
 )
-GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "varepsilon": "ε", "theta": "θ"}
-GREEK |= {"lambda": "λ", "mu": "μ", "rho": "ρ", "sigma": "σ", "tau": "τ", "phi": "φ", "varphi": "φ", "omega": "ω"}
+_GREEK_NAMES = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi omicron rho sigma tau upsilon varphi"
+    " chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+# Variant forms come first, so that a letter is written by its last name here.
+GREEK = {"epsilon": "ε", "vartheta": "θ", "varkappa": "κ", "varrho": "ρ", "varsigma": "σ", "phi": "φ", "ell": "ℓ"}
+GREEK |= dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξορστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", strict=True))
 NUMBER_SETS = dict(zip("NZQRC", "ℕℤℚℝℂ", strict=True))
 RELATIONS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 ALL_RELATIONS = frozenset(RELATIONS) | {"≡", "≢", "∣", "∤"}

@@ -36,10 +36,16 @@ _RESPELLINGS = [
         (r"\\not\s*=", "≠"),
         (r"\\not\s*\\equiv", "≢"),
         (r"\\not\s*(?:\\mid|\|)", "∤"),
-        (r"\\(?:left|right)\.|\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle|limits|nonumber)(?![A-Za-z])", " "),
+        (r"\\(?:left|right)\.|\\(?:(?:display|text|script)style|(?:no)?limits|nonumber|notag)(?![A-Za-z])", " "),
+        (r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z]) ?", ""),
         (r"\\(?:operatorname|mathrm|text|textrm|rm)\s*\{\s*(gcd|lcm|mod|Re|Im)\s*\}", r" \1 "),
         (r"\\mathrm\s*\{([ieC])\}|\\mathop(?![A-Za-z])\s*(?:\{([^{}]*)\})?", lambda m: f" {m[1] or m[2] or ''} "),
-        (r"(?:\\[,;:! ]|~)", " "),
+        (r"(\\\\)(?:\[\d[\w.]*\])?|\\[,;:!>\s]|~", lambda m: m[1] or " "),
+        (
+            r"\\(?:(?:neg)?(?:thin|med|thick)space|en(?:space|skip)|(?:nobreak)?space|hfill|(?:math)?strut)(?![A-Za-z])",
+            " ",
+        ),
+        (r"\\(?:[hvm]space\*?|[hv]?phantom)\s*\{[^{}]*\}|\\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*(?:mu|pt|e[mx])", " "),
         (r"(?:\.\s?){2}\.(?:\.\.\.)?|···", "..."),
     ]
 ]
@@ -97,7 +103,7 @@ def _plain(char: str) -> str:
     form, name = unicodedata.normalize("NFKC", char), unicodedata.name(char, "")
     if name.startswith("VULGAR FRACTION"):
         return r"\frac{" + form.replace("⁄", "}{") + "}"
-    if name.startswith(("FULLWIDTH", "MATHEMATICAL ITALIC")) or char in "…ϕϵ" or char.isspace():
+    if name.startswith(("FULLWIDTH", "MATHEMATICAL ITALIC")) or char in "…ϕϵϑϰϱµ" or char.isspace():
         return form
     return "" if char in "\u200b\u2060\ufeff" else char
 
