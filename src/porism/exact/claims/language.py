@@ -11,6 +11,10 @@ class Unreadable(Exception):
     """The text has no single certain reading. The message says which part is at fault."""
 
 
+class Misfit(Unreadable):
+    """This way of dividing the text is no statement at all, so it is no rival to the other readings."""
+
+
 @contextmanager
 def speaking(*, chinese: bool) -> Iterator[None]:
     token = _chinese.set(chinese)
@@ -39,6 +43,10 @@ def ambiguous(what: str, cure: str = "") -> Unreadable:
 
 def unread(what: str) -> Unreadable:
     return Unreadable(say(f"The exact engine cannot read “{what}”.", f"精确引擎无法识别“{what}”。"))
+
+
+def too_many_readings() -> Unreadable:
+    return Unreadable(say("The text can be read in too many ways.", "这段文字的读法太多。"))
 
 
 def out_of_time() -> str:

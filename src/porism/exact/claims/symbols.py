@@ -22,7 +22,8 @@ SYMBOLS = _table(
         "-": "- − –",
         "±": r"\pm ±",
         "*": r"* \cdot \times \ast · ⋅ × ∗ ∙ •",
-        "/": r"/ \div ÷ ∕ ⁄",
+        "/": "/ ∕ ⁄",
+        "÷": r"\div ÷",
         "^": "^ **",
         "_": "_",
         "!": "!",
@@ -96,7 +97,7 @@ GREEK |= dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξορστυ�
 NUMBER_SETS = dict(zip("NZQRC", "ℕℤℚℝℂ", strict=True))
 RELATIONS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 ALL_RELATIONS = frozenset(RELATIONS) | {"≡", "≢", "∣", "∤"}
-OPERATORS = ALL_RELATIONS | {"+", "-", "*", "/", "^", "mod", "bmod"}
+OPERATORS = ALL_RELATIONS | {"+", "-", "*", "/", "÷", "^", "mod", "bmod"}
 OPENING = frozenset({"(", "[", "{", r"\{", "⌊", "⌈"})
 CLOSING = frozenset({")", "]", "}", r"\}", "⌋", "⌉"})
 PUNCTUATION = frozenset(",.;:?")

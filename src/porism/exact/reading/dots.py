@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import pairwise
 
 from porism.exact.claims.evaluate import Evaluator, constant
 from porism.exact.claims.language import Unreadable, say
@@ -11,6 +12,7 @@ from porism.exact.claims.terms import Term, free, fresh, joined, make, names, nu
 DOTS = Term("dots")
 _WORK = 30_000
 _MAX_WRITTEN = 40
+_KNOWN = list(zip(*((k * k, k**3, k * (k + 1), k * (k + 1) // 2) for k in range(1, 1001)), strict=True))
 Range = tuple[Term, Term, Term]
 """First index, last index, general term."""
 
@@ -77,7 +79,7 @@ def _fits(candidate: Range, head: list[Term], tail: list[Term], index: Term) -> 
 
 def _last_is_general(head: list[Term], tail: list[Term], index: Term) -> Iterator[Range]:
     for variable in free(tail[-1]):
-        if variable.name not in names(*head) and len(head) + len(tail) > 2:
+        if variable.name not in names(*head):
             for first in range(6):
                 yield num(first), variable, substitute(tail[-1], {variable.name: index})
 
@@ -110,6 +112,8 @@ def _generalised(head: list[Term], last: Term, index: Term, lengths: list[Term])
         return None
     if len(head) == 1 and constant(first) not in (0, 1):
         return None
+    if len(head) == 2 and step != 1 and _is_also_figurate([constant(term) for term in (*head, last)]):
+        raise _unclear()
     offset = _plus(first, num(-step))
     distance = _plus(last, -offset)
     length = _folded(distance if step == 1 else distance / step)
@@ -118,6 +122,14 @@ def _generalised(head: list[Term], last: Term, index: Term, lengths: list[Term])
         return None
     lengths.append(length)
     return _plus(index if step == 1 else num(step) * index, offset)
+
+
+def _is_also_figurate(values: list[int | None]) -> bool:
+    """Whether two numbers and a last one, as in 1 + 4 + ... + 100, also fit a well-known sequence."""
+    for sequence in _KNOWN:
+        if all(value in sequence for value in values) and values[:2] in map(list, pairwise(sequence)):
+            return True
+    return False
 
 
 def _plus(term: Term, offset: Term) -> Term:

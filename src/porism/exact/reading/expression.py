@@ -4,7 +4,7 @@ from collections.abc import Collection
 from fractions import Fraction
 
 from porism.exact.claims.language import Unreadable, ambiguous, say
-from porism.exact.claims.terms import EULER, PI, Term, contains, make, names, num, var
+from porism.exact.claims.terms import EULER, PI, Term, contains, make, names, num, var, walk
 from porism.exact.reading.cursor import Cursor
 from porism.exact.reading.dots import DOTS, series
 from porism.exact.reading.tokens import Token
@@ -32,7 +32,9 @@ class ExpressionReader(Cursor):
             open_ended = contains(terms[-1], ("sum", "prod")) and self._series_end == self.at
             terms.append(-self.product() if self.take().text == "-" else self._signed())
             percents.add(self.peek(-1).text == "%")
-            if open_ended and (terms[-1].args[0] if terms[-1].op == "neg" else terms[-1]).op == "num":
+            indices = {part.args[0].name for part in walk(terms[-2]) if part.op in ("sum", "prod")}
+            bare = (terms[-1].args[0] if terms[-1].op == "neg" else terms[-1]).op == "num"
+            if open_ended and (bare or indices & names(terms[-1])):
                 raise self.unclear(start)
         if len(percents) > 1:
             raise self.unclear(start)
@@ -59,10 +61,10 @@ class ExpressionReader(Cursor):
 
     def product(self) -> Term:
         start, factors = self.at, self._juxtaposed()
-        while self.peek().text in ("*", "/"):
-            dividing = self.take().text == "/"
-            negative = self.accept("-")
-            following = [self.power()] if dividing else self._juxtaposed()
+        while self.peek().text in ("*", "/", "÷"):
+            sign = self.take()
+            dividing, negative = sign.text != "*", self.accept("-")
+            following = [self._divisor(sign, start)] if dividing else self._juxtaposed()
             if negative:
                 following[0] = -following[0]
             if not dividing:
@@ -72,6 +74,18 @@ class ExpressionReader(Cursor):
             else:
                 factors = [_multiplied(factors) / following[0]]
         return series("prod", factors) if DOTS in factors and len(factors) > 1 else _multiplied(factors)
+
+    def _divisor(self, sign: Token, start: int) -> Term:
+        """In "3/4 ÷ 1/2" and "3/4 / 1/2", the tight slash is the bar of a fraction."""
+        divisor, loose = self.power(), sign.text == "÷" or sign.spaced
+        if not self.sees("/"):
+            return divisor
+        if loose and not (self.peek().spaced or self.peek(1).spaced):
+            self.take()
+            return divisor / self.power()
+        if sign.text == "÷" or (not self.peek().spaced and self.peek(2).text == "/"):
+            raise self.unclear(start)
+        return divisor
 
     def _juxtaposed(self) -> list[Term]:
         start, factors = self.at, [self.power()]
@@ -123,6 +137,11 @@ class ExpressionReader(Cursor):
         opener, inside = self.tokens[start], {token.text for token in self.tokens[start + 1 : self.at]}
         if opener.text == "{" and not (opener.tex or inside & {"[", "choose"}):
             raise ambiguous("{…}", say("Write ( ) or x - ⌊x⌋.", "请写 ( ) 或 x - ⌊x⌋。"))
+        # LaTeX does not show braces: {a+b}^2 is set as a + b².
+        beside = self.tokens[start - 1].text if start else "="
+        bound = self.peek().text in ("^", "!", "*", "/") or self._factor_follows() or beside not in ("=", "+", "(", "{")
+        if opener.text == "{" and inner.op == "add" and bound and "[" not in inside:
+            raise ambiguous("{…}", say("Write ( ).", "请写 ( )。"))
         if opener.text != "[":
             return
         whole = not contains(inner, ("root", "log")) and (self.sees("^") or not contains(inner, ("div",)))

@@ -49,7 +49,7 @@ class _FormulaReader(ExpressionReader):
         sides, signs = [self.expression()], []
         while self.peek().text in ALL_RELATIONS or self.sees("|"):
             signs.append(self.take().text)
-            if signs == ["="] and self.accept("±"):
+            if signs == ["="] and free(sides[0]) and self.accept("±"):
                 size = self.product()
                 return any_of([make("eq", sides[0], size), make("eq", sides[0], -size)])
             sides.append(self._cases() if self.accept("cases") else self.expression())

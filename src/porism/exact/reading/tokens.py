@@ -74,7 +74,7 @@ def scan(
     `signs` gives the token of a command, character or run of letters, in place of its usual one.
     """
     check_length(text)
-    return list(_scan(_respelled(text), tex, vocabulary, signs or {}))
+    return list(_scan(respelled(text), tex, vocabulary, signs or {}))
 
 
 def check_length(text: str) -> None:
@@ -87,7 +87,8 @@ def check_length(text: str) -> None:
         )
 
 
-def _respelled(text: str) -> str:
+def respelled(text: str) -> str:
+    """`text` with one spelling for what has several, and without what only sets sizes and spaces."""
     text = re.sub(f"[{''.join(map(chr, _RAISED))}]+", lambda m: f"^{{{m[0].translate(_RAISED)}}}", text)
     text = re.sub(f"[{''.join(map(chr, _LOWERED))}]+", lambda m: f"_{{{m[0].translate(_LOWERED)}}}", text)
     text = _HYPHENATED.sub(r"\1 ", "".join(map(_plain, text)))
@@ -100,6 +101,8 @@ def _plain(char: str) -> str:
     """Full-width and italic forms as ordinary characters. Other look-alikes may mean something else, and stay."""
     if char.isascii():
         return char
+    if char in "，（":  # These carry their own blank space.
+        return ", " if char == "，" else " ("
     form, name = unicodedata.normalize("NFKC", char), unicodedata.name(char, "")
     if name.startswith("VULGAR FRACTION"):
         return r"\frac{" + form.replace("⁄", "}{") + "}"
@@ -226,6 +229,9 @@ def function_names(tokens: list[Token]) -> frozenset[str]:
             certain.add(token.text)
         else:
             bare.add(token.text)
+    # After "y = x²", y(2 + 1) is a value of y.
+    joined = " ".join(text if len(text) == 1 or text.isdigit() else "·" for text in texts)
+    certain |= set(re.findall(r"(?<![-+*/^(] )([A-Za-z]) = [^=]*[a-z].* \1 \( [^A-Za-z()]*\)", joined))
     return frozenset(certain | (called - bare))
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from porism.exact.claims.terms import (
     ORDERS,
     PROPOSITIONS,
+    QUANTIFIERS,
     TRUE,
     Term,
     all_of,
@@ -19,19 +20,23 @@ from porism.exact.claims.terms import (
     substitute,
 )
 from porism.exact.reading.grammar.kinds import DISTINCT, EVERY, IT, SUCH_THAT, Declaration, about
-from porism.exact.reading.grammar.predicates import OR, denied
-from porism.exact.reading.grammar.rules import define, rule, same
+from porism.exact.reading.grammar.marks import ALWAYS, DENIAL, DENIED, ROOTS, marked
+from porism.exact.reading.grammar.predicates import OR
+from porism.exact.reading.grammar.rules import always, define, rule, same
 
-HOLDS = "[holds [true] | is true | is satisfied | [恒 | 都 | 均 | 总] 成立]"
+_HOLDS = "holds [true] | is true | is satisfied | 成立"
+_ALWAYS_HOLDS = "always holds | is always true | (恒 | 都 | 均 | 总) 成立"
+HOLDS = f"[{_HOLDS} | {_ALWAYS_HOLDS}]"
 WE_HAVE = (
     "[we [always] have [that] | one has | it (holds | follows | is true) that"
     " | the following [inequality | identity | equality | equation] holds | [都 | 恒 | 总 | 均 | 必] 有] [:]"
 )
 _IFF = "(iff | if and only if | exactly when | precisely when | is equivalent to | 当且仅当 | 等价于 | 的充要条件是)"
+_FALSE = "(it is (not true | false | not the case) that | 并非)"
 _ALSO = "(and | but | 且 | 并且 | 而且)"
 _FORMULA = (
-    "[[the] [following | quadratic | simultaneous] (equation | equations | inequality | identity | congruence"
-    " | congruences | system [of equations]) [:]  | (方程 [组] | 不等式 | [恒] 等式) [:]]"
+    "[[the] [following | quadratic | simultaneous] (equation | equations | inequality | congruence"
+    " | congruences | system [of equations]) [:]  | (方程 [组] | 不等式 | 等式) [:]]"
 )
 
 
@@ -45,9 +50,16 @@ define(
     lambda n: make("eq", make("divisor_count", IT), n),
     "has [exactly] {expression} [distinct] positive (divisors | factors)",
 )
-define("simple", same, f"{_FORMULA} {{relation}} {HOLDS}")
+define("simple", same, f"{_FORMULA} {{relation}} [{_HOLDS}]", "< {clause} >")
+define(
+    "simple",
+    partial(marked, mark=ALWAYS),
+    f"{_FORMULA} {{relation}} ({_ALWAYS_HOLDS})",
+    f"([the] [following] identity | 恒等式) [:] {{relation}} {HOLDS}",
+)
+define("simple", lambda a, b: marked(make("eq", a, b), ALWAYS), "{value} can be (written | expressed) as {value}")
 define("simple", lambda value, predicate: about(predicate, value), "{value} {predicate}")
-define("simple", partial(make, "eq"), "{value} (is | equals | can be (written | expressed) as | 是 | 为) {value}")
+define("simple", partial(make, "eq"), "{value} (is | equals | 是 | 为) {value}")
 define(
     "simple",
     lambda values, said: about(said, *values),
@@ -59,7 +71,6 @@ define(
 )
 define("simple", lambda declared: declared.condition if len(declared.variables) > 1 else None, "{bounded}")
 define("simple", _is_root, "{value} is a (root | solution) (of | to) " + _FORMULA + " ({relation} | {expression})")
-define("simple", denied, "it is (not true | false | not the case) that {simple}")
 
 
 @rule("simple", f"{{relation}} {OR} {{last_option}}")
@@ -79,7 +90,7 @@ def _generic(subject: tuple[Declaration, Term], predicate: Term) -> Term | None:
 
 @rule("simple", "(every | all | each | any) {plain_kind} [{comparison}] (is | are) {properties}")
 def _every(kind: Term, comparison: Term | None, said: Term) -> Term | None:
-    if said.name == "in words":  # "All integers are not even" may mean that some are not.
+    if said.name == DENIED:  # "All integers are not even" may mean that some are not.
         return None
     n = fresh("", said, comparison or TRUE, like="n")
     condition, claim = about(all_of([kind, comparison or TRUE]), n), about(said, n)
@@ -92,22 +103,22 @@ def _none(kind: Term, comparison: Term | None, said: Term) -> Term | None:
 
 
 _SOLUTIONS = "(solution | solutions | root | roots)"
+define("root", always(""), "solution | solutions | 解")
+define("root", always(ROOTS), "root | roots | 根")
 
 
-@rule("simple", f"{_FORMULA} {{relation}} has (a | an | at least one) [{{adjectives}}] {_SOLUTIONS} [{{among}}]")
-@rule("simple", f"{_FORMULA} {{relation}} 有 [{{plain_kind}}] (解 | 根) [{{among}}]")
-def _solvable(equation: Term, kind: Term | None, among: Term | None) -> Term:
+@rule("simple", f"{_FORMULA} {{relation}} has (a | an | at least one) [{{adjectives}}] {{root}} [{{among}}]")
+@rule("simple", f"{_FORMULA} {{relation}} 有 [{{plain_kind}}] {{root}} [{{among}}]")
+def _solvable(equation: Term, kind: Term | None, noun: str, among: Term | None) -> Term:
     """Which letters are the unknowns is settled once the whole statement is read."""
-    return make("solvable", equation, all_of([kind or TRUE, among or TRUE]))
+    return make("solvable", marked(equation, noun), all_of([kind or TRUE, among or TRUE]))
 
 
-@rule("simple", f"{_FORMULA} {{relation}} (has no | does not have [any]) [{{adjectives}}] {_SOLUTIONS} [{{among}}]")
-@rule("simple", f"{_FORMULA} {{relation}} (没有 | 无) [{{plain_kind}}] (解 | 根) [{{among}}]")
-@rule(
-    "simple", f"there (is | are) no [{{2:adjectives}}] {_SOLUTIONS} [{{3:among}}] (to | of) {_FORMULA} {{1:relation}}"
-)
-def _unsolvable(equation: Term, kind: Term | None, among: Term | None) -> Term:
-    return make("not", _solvable(equation, kind, among))
+@rule("simple", f"{_FORMULA} {{relation}} (has no | does not have [any]) [{{adjectives}}] {{root}} [{{among}}]")
+@rule("simple", f"{_FORMULA} {{relation}} (没有 | 无) [{{plain_kind}}] {{root}} [{{among}}]")
+@rule("simple", f"there (is | are) no [{{2:adjectives}}] {{3:root}} [{{4:among}}] (to | of) {_FORMULA} {{1:relation}}")
+def _unsolvable(equation: Term, kind: Term | None, noun: str, among: Term | None) -> Term:
+    return make("not", _solvable(equation, kind, noun, among))
 
 
 define("among", same, "(in | over) ({plain_kind} | {set})")
@@ -161,6 +172,11 @@ define(
     lambda a, declared, b: all_of([a, _for_all(declared, b)]),
     "{condition} [,] and for all {declaration} , {relation}",
 )
+define(
+    "condition",
+    lambda declared, claim: _for_all(declared, claim),
+    f"(for | 对 [于]) {EVERY} {{declaration}} , {WE_HAVE} {{simple}}",
+)
 
 define("condition", lambda claim, remark: all_of([claim, remark]), "{relation} < [where | 其中] {conditions} >")
 define("condition", lambda declared, claim: _for_some(declared, claim), "{2:simple} for some {1:declaration}")
@@ -182,10 +198,17 @@ def _exists(declared: Declaration, claim: Term | None) -> Term:
 
 def _for_some(declared: Declaration, claim: Term) -> Term | None:
     """None for "not … for some n", whose scope is unclear."""
-    return None if claim.name == "in words" else _exists(declared, claim)
+    return None if claim.name == DENIED else _exists(declared, claim)
 
 
-@rule("conditions", f"{{condition_list}} [,] (for [{EVERY}] | when) {{declaration}}")
+@rule("conditions", "{condition_list} [,] (for | when) {declaration}")
+def _holding_loosely(conditions: Term, declared: Declaration) -> Term | None:
+    """ "a_n = 2n for n ≥ 1" defines for all n, but "n = 2k for an integer k" is assumed of one k."""
+    defining = any(part.op == "eq" and part.args[0].op == "call" for part in parts(conditions, "and"))
+    return _holding_for(conditions, declared) if defining else None
+
+
+@rule("conditions", f"{{condition_list}} [,] for {EVERY} {{declaration}}")
 def _holding_for(conditions: Term, declared: Declaration) -> Term | None:
     bound = {variable.name for variable in declared.variables}
     covered = [part for part in parts(conditions, "and") if names(part) & bound]
@@ -194,7 +217,22 @@ def _holding_for(conditions: Term, declared: Declaration) -> Term | None:
 
 
 _FOR = f"(for [{EVERY}] | given [any] | 对 [于] [{EVERY}] | 任给 | 任意)"
-define("clause", same, "{junction}", "< {clause} >")
+define("clause", same, "{junction}")
+# No denial is followed by "and", "or" or "implies" outside it, since that could as well be inside.
+define("clause", same, "{denial}")
+define("conditions", same, "{denial}")
+
+
+@rule("denial", f"{_FALSE} {{simple}}", "{simple} 不成立")
+def _denial(claim: Term) -> Term:
+    return Term("not", (claim,), name=DENIAL)
+
+
+@rule("denial", f"{_FALSE} {{clause}}")
+def _denial_of_clause(claim: Term) -> Term | None:
+    return _denial(claim) if claim.op in ("implies", *QUANTIFIERS) else None
+
+
 define("clause", _for_all, f"{_FOR} {{declaration}} [, | : | .] {WE_HAVE} {{clause}}")
 define(
     "clause",
@@ -219,7 +257,7 @@ define("clause", same, "{existence}")
     f"{{junction}} 对 [于] {EVERY} {{declaration}} {HOLDS}",
 )
 def _throughout(claim: Term, declared: Declaration) -> list[Term]:
-    wide = [make("not", _for_all(declared, claim.args[0]))] if claim.name == "in words" else []
+    wide = [make("not", _for_all(declared, claim.args[0]))] if claim.name == DENIED else []
     return [_for_all(declared, claim), *wide]
 
 

@@ -1,10 +1,15 @@
-"""Finds the hypotheses that define a function or a sequence. Any other `f(x)` is undeclared, and refused."""
+"""Finds the hypotheses that define a function or a sequence. Any other `f(x)` is undeclared, and refused.
 
+An equation defines only if the text makes it hold for every value of its letter. In "a number a with f(a) = a" it is a
+condition on that one number.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from porism.exact.claims.evaluate import Evaluator, Recurrence, constant
-from porism.exact.claims.language import Unreadable, say
+from porism.exact.claims.language import Unreadable, ambiguous, say
 from porism.exact.claims.latex import maths
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.surds import Disputed, NoValue, Undefined
@@ -23,19 +28,46 @@ from porism.exact.claims.terms import (
     substitute,
     walk,
 )
+from porism.exact.reading.grammar.letters import INDICES
 
 _CALLS = ("call", "inverse")
+_ARGUMENTS = frozenset("xyztnθ")
+_WELL_KNOWN = frozenset("φστπμωΩλΛΓζψνd")
+"""Names of functions that need no definition, so that "φ(n) = n - 1" is a condition on n."""
 
 
-def with_definitions(problem: Problem) -> Problem:
+def general_equations(sentences: Sequence[tuple[Term, bool]]) -> Iterator[Term]:
+    """Of the assumed sentences, each with whether its verb defines: the equations that hold for all values."""
+    earlier: set[str] = set()
+    for sentence, defines in sentences:
+        here: set[str] = set()
+        for part in parts(sentence, "and"):
+            if part.op != "eq" or (head := part.args[0]).op != "call":
+                here |= names(part)
+                continue
+            usual = names(head) <= _ARGUMENTS or (head.args[0].op != "var" and names(head) <= INDICES)
+            introduced = (defines and usual) or ((defines or usual) and not names(head) & earlier)
+            if introduced and not names(head) & here and (defines or head.name not in _WELL_KNOWN):
+                yield part
+        earlier |= here
+
+
+def with_definitions(problem: Problem, general: Collection[Term]) -> Problem:
+    """`problem` with its functions written out. Only an equation in `general`, or one with "for all", defines."""
+    # An equation stays general when the functions in it are written out, so it is known by its left side.
+    heads = {equation.args[0] for equation in general}
     for name in dict.fromkeys(part.name for h in problem.hypotheses for part in walk(h) if part.op == "call"):
-        problem = _function(problem, name) or _sequence(problem, name) or problem
+        defined = _function(problem, name, heads) or _sequence(problem, name, heads)
+        if defined and name in {part.name for term in defined.terms for part in walk(term) if part.op == "var"}:
+            raise ambiguous(name, say("Give the function its argument each time.", "请每次都写出函数的自变量。"))
+        problem = defined or problem
     rules = [term for _, sequence in problem.sequences for term in (*sequence.initial, sequence.rule)]
     for part in (part for term in (*problem.terms, *rules) for part in walk(term) if part.op in _CALLS):
         raise Unreadable(
             say(
-                f"“{part.name}” in {maths(part)} is an undeclared function or sequence. If it is a factor, write *.",
-                f"{maths(part)} 中的“{part.name}”是未定义的函数或数列。若是乘法，请写 *。",
+                f"“{part.name}” in {maths(part)} is an undeclared function or sequence. "
+                "Define it: “let f(x) = … for all x”. If it is a factor, write *.",
+                f"{maths(part)} 中的“{part.name}”是未定义的函数或数列。请写“对任意 x，令 f(x) = …”；若是乘法，请写 *。",
             )
         )
     return problem
@@ -43,13 +75,14 @@ def with_definitions(problem: Problem) -> Problem:
 
 def _equation(hypothesis: Term, name: str) -> tuple[Term, Term, Term] | None:
     """The guard and the two sides of a hypothesis that gives a value of `name`."""
-    guard = TRUE
+    guard, bound = TRUE, set()
     while hypothesis.op == "forall":
+        bound.add(hypothesis.args[0].name)
         hypothesis = hypothesis.args[1]
-    if hypothesis.op == "implies":
+    if hypothesis.op == "implies" and bound:
         guard, hypothesis = hypothesis.args
     if hypothesis.op == "eq" and (hypothesis.args[0].op, hypothesis.args[0].name) == ("call", name):
-        return guard, hypothesis.args[0], hypothesis.args[1]
+        return (guard, hypothesis.args[0], hypothesis.args[1]) if bound in (set(), names(hypothesis.args[0])) else None
     return None
 
 
@@ -57,7 +90,7 @@ def _calls(term: Term, name: str) -> list[Term]:
     return [part for part in walk(term) if part.op in _CALLS and part.name == name]
 
 
-def _function(problem: Problem, name: str) -> Problem | None:
+def _function(problem: Problem, name: str, general: Collection[Term]) -> Problem | None:
     found = []
     for hypothesis in problem.hypotheses:
         if equation := _equation(hypothesis, name):
@@ -68,12 +101,19 @@ def _function(problem: Problem, name: str) -> Problem | None:
     if len(found) != 1:
         return None
     hypothesis, guard, head, formula = found[0]
-    # In "f(x) = x² (x > 0)" the remark is the function's domain, if x is put to no other use.
+    others = [term for term in problem.terms if term != hypothesis]
     remarks = [h for h in problem.hypotheses if h != hypothesis and names(h) and names(h) <= names(head)]
-    others = [term for term in problem.terms if term not in (hypothesis, *remarks)]
-    if hypothesis.op != "eq" or names(*others) & names(head) or any(contains(h, _CALLS) for h in remarks):
-        remarks = []
-    guard = all_of([guard, *remarks])
+    remarks = [h for h in remarks if hypothesis.op == "eq" and not contains(h, _CALLS)]
+    in_use = names(*(term for term in others if term not in remarks)) & names(head)
+    usual = names(head) <= _ARGUMENTS
+    calls = {call for term in others for call in _calls(term, name)}
+    if hypothesis.op == "eq" and calls == {head} and (head in general or name not in _WELL_KNOWN):
+        remarks = []  # Nothing else is said of the function, so it does not matter whether this defines it.
+    elif hypothesis.op == "eq" and (head not in general or (in_use and not calls) or (remarks and not usual)):
+        return None
+    # In "f(x) = x² (x > 0)" the remark is the function's domain. It is assumed as well if x is put to another use.
+    guard = all_of([guard, *(h for h in remarks if not in_use or h.op != "eq")])
+    remarks = [] if in_use else remarks
     body = formula if guard == TRUE else make("cases", guard, formula)
 
     def written_out(part: Term) -> Term:
@@ -96,13 +136,15 @@ def _offset(index: Term, n: Term) -> int | None:
     return constant(Term("add", (num(0), *rest))) if len(rest) == len(parts(index, "add")) - 1 else None
 
 
-def _sequence(problem: Problem, name: str) -> Problem | None:
+def _sequence(problem: Problem, name: str, general: Collection[Term]) -> Problem | None:
     equations = {h: equation for h in problem.hypotheses if (equation := _equation(h, name))}
     rules = [h for h, (_, head, _) in equations.items() if free(head)]
     if len(rules) != 1 or any(len(call.args) != 1 for term in problem.terms for call in _calls(term, name)):
         return None
     guard, head, rule = equations.pop(rules[0])
     n = free(head)[0]
+    if (rules[0].op == "eq" and head not in general) or not _has_whole_indices(problem, name, rules[0], n):
+        return None
     top, offsets = _offset(head.args[0], n), [_offset(call.args[0], n) for call in _calls(rule, name)]
     initial = _initial_terms(name, list(equations.values()))
     if top is None or not initial or names(rule) - {n.name} or any(c is None or c >= top for c in offsets):
@@ -137,6 +179,21 @@ def _sequence(problem: Problem, name: str) -> Problem | None:
     kept += tuple(remarks) if n.name in names(problem.goal) else ()
     rest = replace(problem, hypotheses=kept, sequences=(*problem.sequences, (name, sequence)))
     return rest.mapped(lambda term: rewritten(term, member))
+
+
+def _has_whole_indices(problem: Problem, name: str, rule: Term, n: Term) -> bool:
+    """Whether all that is claimed is about whole indices. f(x + 1) = f(x) + 1 says nothing of f(1/2)."""
+    others = [term for term in problem.terms if term != rule]
+    said = [part for term in others for part in walk(term)]
+    whole = {part.args[0].name for part in said if part.op == "is" and part.sort in ("integer", "natural")}
+    whole |= {part.args[0].name for part in said if part.op in ("sum", "prod")}
+    # A letter with no domain starts where the sequence does, unless the rule was stated for more than that.
+    stated = [part for term in problem.hypotheses for part in walk(term) if part.args[:1] == (n,)]
+    bounded = any(part.op in ("ge", "gt") or part.sort == "natural" for part in stated)
+    sorts = {part.sort for part in stated if part.op == "is"}
+    usual = n.name in INDICES and sorts <= {"integer", "natural"} and (bounded or not sorts)
+    indices = names(*(call for term in others for call in _calls(term, name)))
+    return indices <= whole | (INDICES if usual else set())
 
 
 def _members(term: Term) -> bool:

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from porism.exact.claims.language import unread
+from porism.exact.claims.language import too_many_readings, unread
 from porism.exact.claims.symbols import ALL_RELATIONS, CLOSING, OPENING, OPERATORS, PUNCTUATION
 from porism.exact.reading.grammar.layout import without_layout
-from porism.exact.reading.tokens import Token, check_length, check_runs, scan, written
+from porism.exact.reading.tokens import Token, check_length, check_runs, respelled, scan, written
 
 _CASE_WORDS = ("if", "for", "when", "otherwise")
 
@@ -20,10 +20,15 @@ class Item:
         return self.word or written(list(self.tokens))
 
 
-def known_tokens(text: str, vocabulary: Collection[str], beside: str = "") -> list[Token]:
-    """The tokens of a statement, provided that the grammar knows every word."""
+def plain_text(text: str) -> str:
+    """A statement without its layout, in the scanner's spelling."""
     check_length(text.strip())  # first, since taking off the layout is not linear
-    tokens = scan(without_layout(text), vocabulary=vocabulary)
+    return respelled(without_layout(text))
+
+
+def known_tokens(text: str, vocabulary: Collection[str], beside: str = "") -> list[Token]:
+    """The tokens of a `plain_text`, provided that the grammar knows every word."""
+    tokens = scan(text, vocabulary=vocabulary)
     check_runs(tokens + scan(beside))
     for at, token in enumerate(tokens):
         if token.kind == "word" and token.text not in vocabulary:
@@ -112,3 +117,43 @@ def _shared_modulus(items: list[Item]) -> list[Item]:
                 joined = [part for congruence in spelled for part in (Item(words[-1]), congruence)][1:]
                 return items[:start] + joined + _shared_modulus(items[end + 1 :])
     return items
+
+
+def with_shared_bounds(items: list[Item]) -> list[list[Item]]:
+    """The ways to read each "0 ≤ x, y ≤ 1": as bounds on both letters, or as two conditions."""
+    for start, item in enumerate(items):
+        if not (low := _bounded(item.tokens[::-1])):
+            continue
+        letters, end = [low[0][::-1]], start + 2
+        while end < len(items) and items[end - 1].word == "," and _is_name(items[end].tokens):
+            letters, end = [*letters, items[end].tokens], end + 2
+        if end >= len(items) or items[end - 1].word != "," or not (high := _bounded(items[end].tokens)):
+            continue
+        before, after, letters = low[1][::-1], high[1], [*letters, high[0]]
+        if before[-1].text[0] != after[0].text[0] or len({written(list(name)) for name in letters}) < len(letters):
+            continue
+        # "a > b, c > 0" is two conditions; "0<x,y<1" is one.
+        if _is_name(before[:-1]) and (before[0].text in "xyz") == (letters[0][0].text in "xyz"):
+            continue
+        numeric = all(token.kind != "letter" for token in before + after)
+        shared = [part for name in letters for part in (Item("and"), Item(tokens=before + name + after))][1:]
+        ways = [shared] + [items[start : end + 1]] * (items[end].tokens[0].spaced or not numeric)
+        return _continued(items[:start], ways, with_shared_bounds(items[end + 1 :]))
+    return [items]
+
+
+def _continued(first: list[Item], ways: list[list[Item]], rests: list[list[Item]]) -> list[list[Item]]:
+    if len(rests) > 2:
+        raise too_many_readings()
+    return [first + way + rest for way in ways for rest in rests]
+
+
+def _is_name(tokens: tuple[Token, ...]) -> bool:
+    shape = "".join({"letter": "a", "number": "1"}.get(token.kind, token.text) for token in tokens)
+    return shape in ("a", "a_1", "a_{1}")
+
+
+def _bounded(tokens: tuple[Token, ...]) -> tuple[tuple[Token, ...], tuple[Token, ...]] | None:
+    """The name that the tokens start with, in either direction, and the inequality sign and bound after it."""
+    at = next((at for at, token in enumerate(tokens) if token.text in ("<", "<=", ">", ">=")), 0)
+    return (tokens[:at], tokens[at:]) if _is_name(tokens[:at]) or _is_name(tokens[:at][::-1]) else None

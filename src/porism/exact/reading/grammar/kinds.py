@@ -25,6 +25,7 @@ from porism.exact.claims.terms import (
 )
 from porism.exact.reading.formula import read_tokens
 from porism.exact.reading.grammar.items import Item
+from porism.exact.reading.grammar.marks import CONSTANT, marked
 from porism.exact.reading.grammar.rules import Parser, always, define, rule, same, terminal
 from porism.exact.reading.tokens import Token
 
@@ -116,12 +117,17 @@ def _digits(count: Term) -> Term | None:
     return all_of([INTEGER, make("ge", IT, 10 ** int(count.value - 1)), make("le", IT, 10 ** int(count.value) - 1)])
 
 
-@rule("plain_kind", "[{adjectives}] (number | numbers | constant | constants | 数)")
+@rule("plain_kind", "[{adjectives}] (number | numbers | 数)")
 def _numbers(adjectives: Term | None) -> Term:
     """ "Positive numbers" are real; "numbers" and "positive x" leave the domain open."""
     said = parts(adjectives or TRUE, "and")
     signed = any(part.op in ORDERS for part in said) and not any(part.op == "is" for part in said)
     return all_of([is_a("real")] * signed + said)
+
+
+@rule("plain_kind", "[{adjectives}] (constant | constants | 常数)")
+def _constants(adjectives: Term | None) -> Term:
+    return marked(_numbers(adjectives), CONSTANT)
 
 
 define("plain_kind", same, "{adjectives}")

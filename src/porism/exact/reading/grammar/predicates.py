@@ -11,15 +11,17 @@ from porism.exact.claims.terms import (
     parts,
 )
 from porism.exact.reading.grammar.kinds import AND, INTEGER, IT
+from porism.exact.reading.grammar.marks import ALWAYS, DENIED, marked
 from porism.exact.reading.grammar.rules import define, rule, same
 
-_IS = "(is [always] | must be | will be | [都 | 均 | 总 | 一定 | 必 | 恒] (是 | 为))"
+_IS = "(is | will be | [都 | 均] (是 | 为))"
+_SURELY = "(总 | 一定 | 必 | 恒)"
 OR = "(or | 或 [者])"
 
 
 def denied(claim: Term) -> Term:
     """Denial in words, which unlike "≠" may take a following "for all" into its scope."""
-    return Term("not", (claim,), name="in words")
+    return Term("not", (claim,), name=DENIED)
 
 
 def _it(op: str, value: Term) -> Term:
@@ -84,7 +86,15 @@ define(
 )
 define("properties", lambda options: any_of(_it("eq", option) for option in options), "[either] {options}")
 
-define("predicate", same, f"{_IS} {{properties}}", "[都 | 均 | 总 | 一定 | 必 | 恒] {chinese_comparison}")
+define("predicate", same, f"{_IS} {{properties}}", "[都 | 均] {chinese_comparison}")
+define("predicate", partial(marked, mark=ALWAYS), "{invariable}")
+define(
+    "invariable",
+    same,
+    f"(is always | must be | {_SURELY} (是 | 为)) {{properties}}",
+    f"{_SURELY} {{chinese_comparison}}",
+)
+define("invariable", lambda value: make("divides", IT, value), "always divides {value}")
 
 
 @rule("predicate", "(is not | cannot be | 不是 | 不为) {property}")
@@ -94,13 +104,13 @@ def _is_not(inner: Term) -> Term | None:
 
 
 define(
-    "predicate",
+    "invariable",
     lambda inner: _is_not(inner) and make("not", inner),
     "(is never | can never be | 不可能是 | 都不是) {property}",
 )
-define("predicate", lambda value: make("divides", IT, value), "([always] divides | [能] 整除) {value}")
+define("predicate", lambda value: make("divides", IT, value), "(divides | [能] 整除) {value}")
 define("predicate", lambda value: denied(make("divides", IT, value)), "(does not divide | 不 [能] 整除) {value}")
-define("predicate", lambda value: make("not", make("divides", IT, value)), "never divides {value}")
+define("invariable", lambda value: make("not", make("divides", IT, value)), "never divides {value}")
 
 
 @rule(

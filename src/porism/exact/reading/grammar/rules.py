@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from porism.exact.claims.language import Unreadable, say, unread
+from porism.exact.claims.language import Unreadable, say, too_many_readings, unread
 from porism.exact.claims.terms import Term
 from porism.exact.reading.formula import read_tokens
 from porism.exact.reading.grammar.items import Item
@@ -130,7 +130,7 @@ class Parser:
             self._known[category, at] = found = list(dict.fromkeys(self._meanings(category, at)))
             self._furthest = max([self._furthest, *(end for end, _ in found)])
             if len(found) > _MAX_READINGS:
-                raise Unreadable(say("The text can be read in too many ways.", "这段文字的读法太多。"))
+                raise too_many_readings()
         return self._known[category, at]
 
     def _meanings(self, category: str, at: int) -> Iterator[tuple[int, Any]]:

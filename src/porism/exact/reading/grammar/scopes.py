@@ -1,63 +1,70 @@
 """Settles which quantifier each letter belongs to, and refuses a reading in which that is unclear."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from porism.exact.claims.language import Unreadable, say, unread
+from porism.exact.claims.language import Misfit, unread
 from porism.exact.claims.latex import latex
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.terms import (
     BINDERS,
-    EULER,
-    IMAGINARY,
     ORDERS,
     Term,
     all_of,
     bound_by,
     free,
+    implies,
     joined,
     make,
     names,
     parts,
     quantified,
-    substitute,
     walk,
 )
 from porism.exact.reading.grammar.kinds import IT, about
+from porism.exact.reading.grammar.letters import alike, assumptions, check_sorts, with_constants
+from porism.exact.reading.grammar.marks import DENIAL, ROOTS, check_always, check_marks, unclear_range, unmarked
 from porism.exact.reading.grammar.values import OPEN
 
 
-def scoped(problem: Problem) -> Problem:
-    problem = _with_selection(_opened(_with_constants(problem)))
+def scoped(written: Problem, constants: Collection[str] = ()) -> list[Problem]:
+    """One problem for each way to bind the letters. Those in `constants` were said to be the constants."""
+    check_always(written)
+    return [_scoped(problem) for chosen in with_constants(written, constants) for problem in _with_denials(chosen)]
+
+
+def _scoped(written: Problem) -> Problem:
+    problem = _with_selection(_opened(written))
     declared = names(*problem.hypotheses)
-    problem = replace(problem, goal=_with_unknowns(problem.goal, declared))
+    problem = problem.mapped(
+        lambda term: _with_unknowns(term, declared if term == problem.goal else _beside(term, problem))
+    )
     if problem.task != "solve":
         outside = names(*problem.terms)
         for term in problem.terms:
             _check_bindings(term, outside, declared)
-    _check_shapes(problem)
-    return problem
+    check_marks(problem)
+    _check_shapes(problem := problem.mapped(unmarked))
+    check_sorts(problem)
+    return replace(problem, assumptions=tuple(assumptions(written.mapped(unmarked), problem)))
 
 
-def _unclear(name: str) -> Unreadable:
-    return Unreadable(say(f"It is not clear which values {name} ranges over.", f"{name} 的取值范围不明确。"))
+def _beside(hypothesis: Term, problem: Problem) -> set[str]:
+    return names(*(term for term in problem.terms if term != hypothesis))
 
 
-def _with_constants(problem: Problem) -> Problem:
-    """`i` and `e` are the constants, unless they are declared, constrained, asked for, or one of a row of letters."""
-    everything = [part for term in problem.terms for part in walk(term)]
-    letters = {part.name for part in everything if part.op == "var"}
-    own = {part.args[0].name for part in everything if part.op in ("is", "member") and part.args[0].op == "var"}
-    own |= {v.name for part in everything if part.op not in ("sum", "prod") for v in bound_by(part)}
-    premises = [part.args[0] for part in everything if part.op == "implies"]
-    given = [h for h in parts(all_of([*problem.hypotheses, *premises]), "and") if h.op in (*ORDERS, "eq", "ne")]
-    own |= {h.args[0].name for h in given} | {problem.goal.name}
-    # Nobody assumes "2e > 1" of the constant, but "i² = -1" is often said of it.
-    own |= {name for h in given for name in names(h) if names(h) == {"e"} or (names(h) == {"i"} and h.op != "eq")}
-    own |= {"e"} if letters & {"d", "f"} else set()
-    own |= {"i"} if "j" in letters else set()
-    constants = {name: value for name, value in (("i", IMAGINARY), ("e", EULER)) if name not in own}
-    return problem.mapped(lambda term: substitute(term, constants))
+def _with_denials(problem: Problem) -> list[Problem]:
+    """ "It is not true that x² > x" denies it of each x, or only that it holds for all x."""
+    goal = problem.goal
+    loose = [letter for letter in free(goal) if letter.name not in names(*problem.hypotheses)]
+    if goal.name != DENIAL or not free(goal):
+        if any(part.name == DENIAL and names(part) & names(*loose) for part in walk(goal)):
+            raise unclear_range(loose[0].name)
+        return [problem]
+    whole = quantified("forall", problem.variables, implies(all_of(problem.hypotheses), goal.args[0]))
+    # Nobody denies an implication meaning that its premise always holds.
+    narrow = [problem] * (goal.args[0].op != "implies" or not loose)
+    return [*narrow, replace(problem, hypotheses=(), goal=make("not", whole))]
 
 
 def _opened(problem: Problem) -> Problem:
@@ -72,7 +79,7 @@ def _opened(problem: Problem) -> Problem:
             # "Let n be an integer. For all n > 1 …" goes on about the same n; "Let x > 0. For all real x …" may not.
             again = [part for part in walk(goal) if part.op == "is" and part.args[0].name == name]
             if any(h.op not in ("is", *ORDERS) or (again and h not in walk(goal)) for h in earlier):
-                raise _unclear(name)
+                raise unclear_range(name)
         goal = goal.args[1]
     return replace(problem, hypotheses=tuple(dict.fromkeys(hypotheses)), goal=goal)
 
@@ -93,15 +100,19 @@ def _with_selection(problem: Problem) -> Problem:
     if not chosen:
         return problem
     if len(chosen) > 1:
-        raise _unclear(latex(chosen[0].args[2]))
+        raise unclear_range(latex(chosen[0].args[2]))
     subject, condition, value = chosen[0].args
     if subject == OPEN:
-        taken = list(problem.hypotheses)
+        # In "let k > 0; find the least t + k/t for t > 0", only t varies.
+        linked = names(condition) or names(value, *problem.hypotheses)
+        for _ in problem.hypotheses:
+            linked |= names(*(h for h in problem.hypotheses if names(h) & linked and h.op != "is" and not _fixes(h)))
+        taken = [h for h in problem.hypotheses if names(h) & linked or _fixes(h)]
         variables = free(value, condition, *taken)
         described = names(condition, *taken)
-        # With a parameter, as in "let a > 0; find the least x² + a", some letters vary and others do not.
-        if _mixed(variables) or not variables or (described and names(value) - described):
-            raise _unclear(", ".join(variable.name for variable in variables))
+        varying = names(*variables) - {h.args[0].name for h in taken if _fixes(h)}
+        if not alike(varying) or not variables or (described and names(value) - described):
+            raise unclear_range(", ".join(variable.name for variable in variables))
         subject = joined("tuple", variables)
     else:
         taken = [h for h in problem.hypotheses if names(h) & names(subject)]
@@ -113,9 +124,8 @@ def _with_selection(problem: Problem) -> Problem:
     return replace(problem, hypotheses=tuple(h for h in problem.hypotheses if h not in taken), goal=put(problem.goal))
 
 
-def _mixed(variables: list[Term]) -> bool:
-    """Whether letters used for unknowns stand beside letters used for parameters."""
-    return len({variable.name[0] in "xyzw" for variable in variables}) > 1
+def _fixes(hypothesis: Term) -> bool:
+    return hypothesis.op == "eq" and hypothesis.args[0].op == "var" and not free(hypothesis.args[1])
 
 
 def _with_unknowns(term: Term, declared: set[str]) -> Term:
@@ -125,9 +135,11 @@ def _with_unknowns(term: Term, declared: set[str]) -> Term:
     equation, kind = term.args
     unknowns = [variable for variable in free(equation) if variable.name not in declared]
     said = about(kind, *unknowns)
-    # A "nonzero solution" in two unknowns may have one zero.
-    if not unknowns or said is None or _mixed(unknowns) or (len(unknowns) > 1 and make("ne", IT, 0) in walk(kind)):
-        raise _unclear(", ".join(sorted(names(equation))))
+    # A root is one number; x is no parameter of an equation in a; a "nonzero solution" (x, y) may have one zero.
+    several = len(unknowns) > 1 and (equation.name == ROOTS or make("ne", IT, 0) in walk(kind))
+    swapped = "x" in names(equation) & declared and not names(*unknowns) <= set("yz")
+    if not unknowns or said is None or not alike(names(*unknowns)) or several or swapped:
+        raise unclear_range(", ".join(sorted(names(equation))))
     return quantified("exists", unknowns, all_of([said, equation]))
 
 
@@ -135,7 +147,7 @@ def _check_bindings(term: Term, outside: set[str], declared: set[str]) -> None:
     bound = {variable.name for variable in bound_by(term)}
     # A sum may reuse a declared letter as its index. An undeclared one has probably slipped out of the sum.
     if clash := bound & (outside - declared if term.op in ("sum", "prod") else outside):
-        raise _unclear(min(clash))
+        raise unclear_range(min(clash))
     if term.op in BINDERS and term.op not in ("sum", "prod"):
         outside, declared = outside | bound, declared | bound
     for arg in term.args:
@@ -147,14 +159,14 @@ def _check_shapes(problem: Problem) -> None:
     shapes = {len(parts(term, "tuple")) for term in (problem.goal, *problem.answers)}
     pending = [part for term in problem.terms for part in (parts(term, "tuple") if problem.task == "ask" else [term])]
     if problem.task == "ask" and len(shapes) > 1:
-        raise unread(latex(problem.answers[0]))
+        raise Misfit(unread(latex(problem.answers[0])))
     while pending:
         term = pending.pop()
         if term.op in ("tuple", "solvable", "distinct") or term == IT:
-            raise unread(latex(term))
+            raise Misfit(unread(latex(term)))
         if term.op == "values":
             if term.args[0] == OPEN:
-                raise _unclear(latex(term.args[2]))
+                raise unclear_range(latex(term.args[2]))
             pending += [term.args[1], *parts(term.args[2], "tuple")]
         else:
             pending += term.args

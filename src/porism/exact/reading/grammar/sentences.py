@@ -32,6 +32,8 @@ class Step:
     """assume, claim, state (a bare sentence), conclude ("Then …"), ask, simplify, solve, answer, fraction or
     induction."""
     term: Term = TRUE
+    defines: bool = False
+    """Whether it is assumed with a word that defines, such as "let", and not with "if" or "suppose"."""
 
 
 Steps = tuple[Step, ...]
@@ -51,7 +53,8 @@ def _sequence_name(parser: Parser, item: Item) -> bool | None:
 
 
 terminal("sequence", _sequence_name)
-_LET = "(let | (suppose | [we] assume | given) [that] | define | fix | consider | 设 | 已知 | 假设 | 令 | 给定)"
+define("let", always(True), "let | [we] define | put | set | consider | 设 | 令 | 记 | 定义")
+define("let", always(False), "(suppose | [we] assume | given) [that] | fix | 已知 | 假设 | 给定")
 _SEQUENCE = "(a | the) sequence [of (numbers | integers)]"
 _BY = "[defined | given] [recursively] (by | as | with | such that | satisfying) [:]"
 _SHOW = "[please] (prove [or disprove] | show | verify | demonstrate | establish | check)"
@@ -103,11 +106,22 @@ define(
 define("assumption", lambda _, b: b, "[在] 数列 {sequence} (满足 | 中 ,) [:] {conditions}")
 define("assumptions", lambda a, b: all_of([a, b or TRUE]), f"{{assumption}} [{_WHERE} {{conditions}}]")
 
-define("opening", same, f"{_LET} [:] {{assumptions}}", "(if | when | 若 | 如果) [we assume that] {assumptions}")
-define("opening", same, "当 {assumptions} 时")
-define("opening", lambda declared: declared.condition, f"(for | 对 [于]) [{EVERY}] {{declaration}}")
-define("led", partial(_one, "assume"), f"[and] {_LET} [further] [that] [:] {{assumptions}}")
-define("led", lambda given, goal: (Step("assume", given), *goal), "{opening} [,] [then | 则] {goal}")
+define("supposition", lambda defines, given: Step("assume", given, defines), "{let} [further] [that] [:] {assumptions}")
+define("opening", same, "{supposition}")
+define(
+    "opening", partial(Step, "assume"), "(if | when | 若 | 如果) [we assume that] {assumptions}", "当 {assumptions} 时"
+)
+define("opening", lambda declared: Step("assume", declared.condition), f"(for | 对 [于]) [{EVERY}] {{declaration}}")
+define("led", lambda step: (step,), "[and] {supposition}")
+define("led", lambda given, goal: (given, *goal), "{opening} [,] [then | 则] {goal}")
+
+
+@rule("led", f"(for | 对 [于]) [{EVERY}] {{declaration}} [,] (let | define | 设 | 令 | 记 | 定义) {{relation}}")
+def _defined_for(declared: Declaration, equation: Term) -> Steps | None:
+    general = equation.op == "eq" and equation.args[0].op == "call"
+    return (Step("assume", _counted(declared, equation), defines=True),) if general else None
+
+
 define("led", same, "[then] {goal}")
 define("led", partial(_one, "conclude"), f"(then | 则 | 那么) [,] {WE_HAVE} {{statement}}")
 define("bare", partial(_one, "state"), f"{WE_HAVE} {{statement}}")

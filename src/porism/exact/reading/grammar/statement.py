@@ -1,10 +1,11 @@
 """From text to problems: one for each way in which the whole text can be read."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
-from porism.exact.claims.language import Unreadable, say
+from porism.exact.claims.language import Misfit, Unreadable, say, too_many_readings
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.terms import (
     COMPARISONS,
@@ -19,13 +20,15 @@ from porism.exact.claims.terms import (
     rewritten,
     substitute,
 )
-from porism.exact.reading.grammar.definitions import with_definitions
-from porism.exact.reading.grammar.items import items_of, known_tokens
+from porism.exact.reading.grammar.definitions import general_equations, with_definitions
+from porism.exact.reading.grammar.items import Item, items_of, known_tokens, plain_text, with_shared_bounds
 from porism.exact.reading.grammar.kinds import IT, about
 from porism.exact.reading.grammar.layout import restricting_title
 from porism.exact.reading.grammar.rules import VOCABULARY, Parser
 from porism.exact.reading.grammar.scopes import scoped
 from porism.exact.reading.grammar.sentences import Step, Steps
+from porism.exact.reading.notation import assumptions, spellings
+from porism.exact.reading.notes import with_meanings, without_notes
 from porism.exact.reading.tokens import function_names
 
 MAX_READINGS = 6
@@ -34,25 +37,25 @@ _QUESTIONS = ("ask", "simplify", "solve")
 
 def screen(text: str, beside: str = "") -> None:
     """Raise `Unreadable` at once if the text holds a word or sign that no rule knows."""
-    known_tokens(text, VOCABULARY, beside)
+    known_tokens(spellings(without_notes(plain_text(text))[0])[-1], VOCABULARY, beside)
 
 
 def read_statement(text: str) -> list[Problem]:
-    tokens = known_tokens(text, VOCABULARY)
-    items = items_of(tokens)
+    """Every reading of the text. Raises `Unreadable` if there is none, or one that cannot be decided upon."""
+    plain, meanings = without_notes(plain_text(text))
+    readings, items = _readings(plain, "text")
     lone = sum(item.word != "." for item in items) == 1
-    return _problems(Parser(items, function_names(tokens)).readings("text"), lone, restricting_title(text))
+    return _problems(readings, _Setting(meanings, tuple(assumptions(plain)), restricting_title(text), lone))
 
 
 def read_claim(variables: dict[str, str], hypotheses: list[str], claim: str) -> list[Problem]:
     """The problem in a claim whose parts come separately, so that no part can change the meaning of another."""
     declared = ", ".join(variables)
-    pieces = (*variables, *hypotheses, claim)
-    functions = function_names([token for text in pieces for token in known_tokens(f"{text},", VOCABULARY, declared)])
+    pieces = [plain_text(text).strip().rstrip(".。") for text in (*variables, *hypotheses, claim)]
+    tokens = [token for text in pieces for token in known_tokens(f"{spellings(text)[0]},", VOCABULARY, declared)]
 
     def meanings(text: str, category: str) -> list[Term]:
-        tokens = known_tokens(text.strip().rstrip(".。"), VOCABULARY, declared)
-        return Parser(items_of(tokens), functions).readings(category)
+        return _readings(plain_text(text).strip().rstrip(".。"), category, declared, function_names(tokens))[0]
 
     given = []
     for name, domain in variables.items():
@@ -60,30 +63,76 @@ def read_claim(variables: dict[str, str], hypotheses: list[str], claim: str) -> 
         given.append([said for kind in meanings(domain, "domain") if (said := about(kind, variable))])
     given += [meanings(text, "hypothesis") for text in hypotheses]
     choices = product(*given, meanings(claim, "statement"))
-    return _problems((Step("assume", all_of(choice[:-1])), Step("claim", choice[-1])) for choice in choices)
+    readings = ((Step("assume", all_of(choice[:-1])), Step("claim", choice[-1])) for choice in choices)
+    return _problems(readings, _Setting(assumed=tuple(assumptions(" ; ".join([*variables.values(), *pieces, "."])))))
 
 
-def _problems(readings: Iterable[Steps], lone: bool = False, title: str = "") -> list[Problem]:
-    problems, errors = [], []
-    for steps in readings:
+def _readings(
+    text: str, category: str, beside: str = "", functions: frozenset[str] | None = None
+) -> tuple[list[Any], list[Item]]:
+    """The meanings of `text` under every spelling that is grammatical, and the items of the last spelling."""
+    found, errors, items = [], [], []
+    for spelling in spellings(text):
         try:
-            written = _assembled(tuple(step for step in steps if step.role != "induction"))
-            problem = scoped(with_definitions(written))
+            tokens = known_tokens(spelling, VOCABULARY, beside)
+            ways = with_shared_bounds(items := items_of(tokens))
         except Unreadable as error:
             errors.append(error)
             continue
-        induction = next((step.term.name for step in steps if step.role == "induction"), None)
-        problems.append(replace(problem, caveat=_caveat(problem, written.goal, lone, title), induction=induction))
+        for way in ways:
+            try:
+                found += Parser(way, function_names(tokens) if functions is None else functions).readings(category)
+            except Unreadable as error:
+                errors.append(error)
+    if not found:
+        raise errors[0]
+    return found, items
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """What the text says or leaves open, apart from its sentences."""
+
+    meanings: frozenset[str] = frozenset()
+    """The letters whose usual meaning it states, as in "i is the imaginary unit"."""
+    assumed: tuple[str, ...] = ()
+    title: str = ""
+    lone: bool = False
+    """Whether it is one formula and no word."""
+
+
+def _problems(readings: Iterable[Steps], setting: _Setting) -> list[Problem]:
+    problems: list[Problem] = []
+    misfits = []
+    for steps in dict.fromkeys(readings):
+        try:
+            problems += _bound(steps, setting)
+        except Misfit as error:
+            misfits.append(error)
     # Readings that differ only in the order of their hypotheses are one.
     distinct = list({replace(p, hypotheses=tuple(sorted(p.hypotheses, key=repr))): p for p in problems}.values())
     if not distinct:
-        raise errors[0] if errors else _shapeless()
+        raise misfits[0] if misfits else _shapeless()
     if len(distinct) > MAX_READINGS:
-        raise Unreadable(say("The text can be read in too many ways.", "这段文字的读法太多。"))
+        raise too_many_readings()
     return distinct
 
 
-def _caveat(problem: Problem, written: Term, lone: bool, title: str) -> str:
+def _bound(steps: Steps, setting: _Setting) -> Iterator[Problem]:
+    """The problems that one division into sentences can mean."""
+    induction = next((step.term.name for step in steps if step.role == "induction"), None)
+    steps = tuple(replace(s, term=with_meanings(s.term, setting.meanings)) for s in steps if s.role != "induction")
+    written = _assembled(steps)
+    sentences = [(step.term, step.defines) for step in steps if set(parts(step.term, "and")) <= set(written.hypotheses)]
+    if written.goal.op == "implies" and contains(premise := written.goal.args[0], ("call",)):
+        sentences.append((premise, False))
+        written = replace(written, hypotheses=(*written.hypotheses, *parts(premise, "and")), goal=written.goal.args[1])
+    for problem in scoped(with_definitions(written, set(general_equations(sentences))), setting.meanings):
+        caveat = _caveat(problem, setting.lone, setting.title)
+        yield replace(problem, caveat=caveat, induction=induction, assumptions=problem.assumptions + setting.assumed)
+
+
+def _caveat(problem: Problem, lone: bool, title: str) -> str:
     if title and (problem.variables or any(contains(term, {*QUANTIFIERS, "values"}) for term in problem.terms)):
         return say(
             f"The title “{title}” may hold a hypothesis. State it in the problem, or leave the title out.",
@@ -96,16 +145,11 @@ def _caveat(problem: Problem, written: Term, lone: bool, title: str) -> str:
             "It does not hold for all values, but may be meant to be solved. Add “for all …” or “solve”.",
             "它并非对所有取值成立，但也可能是要求解。请加上“对任意…”或“解…”。",
         )
-    if written.name == "in words" and written.args[0].op in COMPARISONS:
-        return say(
-            "The denial may mean “never” or “not always”. Add “for all …” or “there is …”.",
-            "这里的否定可能指“恒不”，也可能指“不恒”。请加上“对任意…”或“存在…”。",
-        )
     return ""
 
 
-def _shapeless() -> Unreadable:
-    return Unreadable(
+def _shapeless() -> Misfit:
+    return Misfit(
         say("It is not clear which part is given and which is to be proved.", "无法分清哪些是条件，哪些是结论。")
     )
 
@@ -188,5 +232,5 @@ def _value_in(answer: Term, asked: Term) -> Term:
     raise _unfit()
 
 
-def _unfit() -> Unreadable:
-    return Unreadable(say("The answer given does not fit the question.", "所给答案与问题不对应。"))
+def _unfit() -> Misfit:
+    return Misfit(say("The answer given does not fit the question.", "所给答案与问题不对应。"))

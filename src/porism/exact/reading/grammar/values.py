@@ -3,16 +3,16 @@
 from functools import partial
 
 from porism.exact.claims.terms import TRUE, Term, all_of, free, fresh, joined, make, num, parts, var, walk
-from porism.exact.reading.grammar.kinds import AND, IT, SUCH_THAT, Declaration, about
+from porism.exact.reading.grammar.kinds import AND, DISTINCT, IT, SUCH_THAT, Declaration, about
+from porism.exact.reading.grammar.marks import POLYNOMIAL, ROOTS, marked, unmarked
 from porism.exact.reading.grammar.rules import always, define, rule, same
 
 OPEN = Term("tuple")
 """As the variables of `values`: whichever variables the hypotheses leave open."""
 
 define("value", same, "{expression}", "[the] {described}", "{chinese_value}")
-define(
-    "described", same, "(expression | sum | product | number | integer | quantity | polynomial | fraction) {expression}"
-)
+define("described", same, "(expression | sum | product | number | integer | quantity | fraction) {expression}")
+define("described", partial(make, POLYNOMIAL), "polynomial {expression}")
 define(
     "described",
     same,
@@ -165,16 +165,23 @@ def _unnamed_solutions(kind: Term, *properties: Term | None) -> Declaration | No
 
 
 @rule("solutions", f"{{plain_kind}} {SUCH_THAT} {{conditions}}")
-@rule("solutions", "[{plain_kind}] (solution | solutions | root | roots) (of | to) {conditions}")
+def _satisfying(kind: Term | None, condition: Term) -> Declaration | None:
+    unknowns = tuple(dict.fromkeys(part for part in walk(condition) if part.op == "var" and part != var("i")))
+    said = about(kind or TRUE, *unknowns)
+    fits = len(unknowns) == 1 and IT not in unknowns
+    return Declaration(unknowns, all_of([said, condition])) if fits and said else None
+
+
+@rule("solutions", "[{plain_kind}] (solution | solutions | root | roots) (of | to) {equation}")
 @rule("solutions", "{2:conditions} 的 [所有 | 全部] [{1:plain_kind}] (解 | 根)")
 def _roots(kind: Term | None, condition: Term) -> Declaration | None:
-    unknowns = tuple(dict.fromkeys(part for part in walk(condition) if part.op == "var"))
-    said = about(kind or TRUE, *unknowns)
-    return (
-        Declaration(unknowns, all_of([said, condition])) if len(unknowns) == 1 and said and IT not in unknowns else None
-    )
+    said = parts(kind or TRUE, "and")
+    rest = all_of(part for part in said if part != DISTINCT)
+    return _satisfying(rest, condition if DISTINCT in said else marked(condition, ROOTS))
 
 
+define("equation", same, "{conditions}")
+define("equation", lambda side: make("eq", side, 0), "[the] [polynomial | quadratic | cubic] {expression}")
 define("solutions", Declaration.given, f"{{variables}} [,] {SUCH_THAT} {{clause}}")
 define("solutions", same, "{declaration}")
 define("solutions", Declaration.given, "[ordered] (pairs | triples) [of] {declaration} [{clause}]")
@@ -183,7 +190,7 @@ define("extreme", always("least"), "smallest | least | minimum | minimal | lowes
 define("extreme", always("greatest"), "largest | greatest | maximum | maximal | 最大")
 define("gathered", always("total"), "sum of [all [of]] [the]")
 define("gathered", always("product"), "product of [all [of]] [the]")
-define("gathered", always("count"), "number of [distinct]")
+define("gathered", always("count"), "number of")
 
 
 @rule("described", "{extreme} [possible] {solutions}", "{gathered} [possible] {solutions}")
@@ -191,6 +198,11 @@ define("gathered", always("count"), "number of [distinct]")
 def selected(op: str, declared: Declaration) -> Term | None:
     said = [part for part in parts(declared.condition, "and") if part.op != "is"]
     return make(op, values_of(declared)) if said and (op == "count" or len(declared.variables) == 1) else None
+
+
+@rule("described", "{gathered} (distinct | different) [possible] {solutions}")
+def _selected_once(op: str, declared: Declaration) -> Term | None:
+    return selected(op, Declaration(declared.variables, unmarked(declared.condition)))
 
 
 @rule("chinese_value", "(满足 | 使得 | 使) {conditions} [成立] 的 {extreme} [的] {variables}")

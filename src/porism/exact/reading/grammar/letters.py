@@ -1,0 +1,206 @@
+"""What each letter stands for, and what binds it.
+
+The text says so by a declaration, a quantifier or a hypothesis. Where it does not, a small letter in plain arithmetic
+is taken for any number. That is enough for a proof. A refutation needs more, and any other letter needs evidence.
+"""
+
+from collections.abc import Collection, Iterator
+from itertools import product
+
+from porism.exact.claims.language import Unreadable, say
+from porism.exact.claims.latex import maths
+from porism.exact.claims.problem import Problem
+from porism.exact.claims.terms import (
+    COMPARISONS,
+    COUNTING,
+    EULER,
+    IMAGINARY,
+    ORDERS,
+    PREDICATES,
+    QUANTIFIERS,
+    Term,
+    all_of,
+    bound_by,
+    contains,
+    free,
+    make,
+    names,
+    num,
+    parts,
+    substitute,
+    var,
+    walk,
+)
+from porism.exact.claims.wording import words
+from porism.exact.reading.grammar.marks import as_polynomials
+
+INDICES = frozenset("nmkij")
+_ORDINARY = frozenset("abcdhklmnpqrstuvwxyzαβθ")
+"""Letters that name no well-known constant, function or sequence."""
+_INDETERMINATES = frozenset("xyzstuvwλξζXYZ")
+_FAMILIES = ("xyzw", "abcd", "mn", "pqr", "uv", "αβγ")
+_DIVISIONS = ("divides", "mod", "gcd", "lcm", "cong")
+_OF_INTEGERS = COUNTING | {*_DIVISIONS, "prime", "square", "cube", "factorial", "binom"}
+_OF_NUMBERS = _OF_INTEGERS | ORDERS | PREDICATES | {"is", "floor", "ceil", "sin", "cos", "tan", "log", "root", "member"}
+
+
+def alike(letters: Collection[str]) -> bool:
+    """Whether the letters are of one family, as x, y, z are. In "ax + b", some are unknowns and some are given."""
+    stems = {name[0] for name in letters}
+    return len(stems) < 2 or any(stems <= set(family) for family in _FAMILIES)
+
+
+def _everything(problem: Problem) -> list[Term]:
+    return [part for term in problem.terms for part in walk(term)]
+
+
+def _declared(problem: Problem, *sorts: str) -> set[str]:
+    said = [part for part in _everything(problem) if part.op == "is" and part.args[0].op == "var"]
+    return {part.args[0].name for part in said if not sorts or part.sort in sorts}
+
+
+def with_constants(problem: Problem, stated: Collection[str] = ()) -> list[Problem]:
+    """`i` and `e` are the constants, unless the text uses them as variables. In a row of letters they may be either."""
+    everything, letters = _everything(problem), names(*problem.terms)
+    own = _declared(problem) | {problem.goal.name} | {v.name for part in everything for v in bound_by(part)}
+    counting = [arg for part in everything if part.op in (*_OF_INTEGERS, "member") for arg in part.args]
+    counting += [limit for part in everything if part.op in ("sum", "prod") for limit in part.args[1:3]]
+    own |= names(*(arg for arg in counting if not contains(arg, ("floor", "ceil", "abs", "re", "im"))))
+    premises = [part.args[0] for part in everything if part.op == "implies"]
+    given = [h for h in parts(all_of([*problem.hypotheses, *premises]), "and") if h.op in COMPARISONS]
+    own |= {h.args[0].name for h in given}
+    # Nobody assumes "2e > 1" of the constant, but "i² = -1" is often said of it.
+    own |= {name for h in given for name in names(h) if names(h) == {"e"} or (names(h) == {"i"} and h.op != "eq")}
+    written = {part.name for part in everything if part.op == "var"}
+    exponential = any(p.op == "pow" and p.args[0] == var("e") and free(p.args[1]) for p in everything)
+    in_row = {"e": bool(written & {"d", "f"}) and not exponential, "i": "j" in letters | _declared(problem)}
+    choices: list[list[dict[str, Term]]] = []
+    for name, value in (("i", IMAGINARY), ("e", EULER)):
+        if name in stated or (name in letters and name not in own):
+            choices.append([{}] * (in_row[name] and name not in stated) + [{name: value}])
+    meanings = [{name: value for each in chosen for name, value in each.items()} for chosen in product(*choices)]
+    return [problem.mapped(lambda term, meaning=meaning: substitute(term, meaning)) for meaning in meanings]  # type: ignore[misc]
+
+
+def check_sorts(problem: Problem) -> None:
+    """Refuse a letter that may be a matrix, a set, a function or a polynomial's indeterminate."""
+    everything = _everything(problem)
+    letters = {part.name for part in everything if part.op == "var"}
+    doubtful = {name for name in letters if name[0].isupper() or (name in ("f", "g") and not letters & {"d", "e"})}
+    doubtful -= {part.args[0].name for part in everything if part.op in ("sum", "prod")}
+    while shown := {name for part in everything for name in _shown_numbers(part, doubtful)} & doubtful:
+        doubtful -= shown
+    if doubtful:
+        letter = maths(var(min(doubtful)))
+        raise Unreadable(
+            say(
+                f"{letter} may be a matrix, a set or a function. Say that it is a number: “for all real {letter}”.",
+                f"{letter} 可能是矩阵、集合或函数。请说明它是数，如“对任意实数 {letter}”。",
+            )
+        )
+    claimed = parts(_conclusion(problem.goal), "and")
+    for part in _divisions(problem):
+        # What divides at every integer divides as a polynomial too.
+        if not (part.op == "divides" and part in claimed) and _divisor_letters(part, problem) & _INDETERMINATES:
+            raise as_polynomials(part)
+
+
+def _conclusion(goal: Term) -> Term:
+    return _conclusion(goal.args[1]) if goal.op in ("forall", "implies") else goal
+
+
+def _divisions(problem: Problem) -> list[Term]:
+    return [part for part in _everything(problem) if part.op in _DIVISIONS and _divisor_letters(part, problem)]
+
+
+def _divisor_letters(division: Term, problem: Problem) -> set[str]:
+    """The letters, not said to be integers, in which both what divides and what is divided may be polynomials."""
+    divisor, *others = division.args if division.op != "cong" else reversed(division.args)
+    indices = {part.args[0].name for part in _everything(problem) if part.op in ("sum", "prod")}
+    return names(divisor) & names(*others) - _declared(problem, "integer", "natural") - indices
+
+
+def _shown_numbers(term: Term, doubtful: set[str]) -> Iterator[str]:
+    """The letters that this one operation shows to be numbers."""
+    if term.op in _OF_NUMBERS:
+        yield from (name for arg in term.args for name in _operands(arg))
+    elif term.op in ("sum", "prod"):
+        yield from names(*term.args[1:3])
+    elif term.op == "div" or (term.op == "pow" and not free(term.args[0])):
+        yield from _operands(term.args[1])
+    elif term.op in ("eq", "ne"):
+        for side, other in (term.args, term.args[::-1]):
+            if other != num(0) and not free(other) and not contains(side, ("abs",)):
+                yield from _operands(side)
+            elif side.op == "var" and other != num(0) and not names(other) & doubtful:
+                yield side.name
+    elif term.op == "add" and not all(map(free, term.args)):
+        yield from _operands(term)
+
+
+def _operands(term: Term) -> Iterator[str]:
+    """The letters that are added or multiplied. In |A| and x^T they are not."""
+    if term.op == "var":
+        yield term.name
+    elif term.op in ("add", "neg", "mul", "div", "pow"):
+        for arg in term.args[:1] if term.op == "pow" else term.args:
+            yield from _operands(arg)
+
+
+def assumptions(written: Problem, opened: Problem) -> Iterator[str]:
+    """What a counterexample would take for granted. `opened` is `written` with its leading quantifiers taken off."""
+    declared = _declared(written)
+    quantified = {part.args[0].name for part in _everything(written) if part.op in QUANTIFIERS}
+    claim = opened.goal if opened.task != "ask" else all_of(make("eq", opened.goal, a) for a in opened.answers)
+    for letter in free(claim):
+        unbound = letter.name not in names(*opened.hypotheses) | quantified
+        if unbound and (declared or quantified or _may_be_particular(letter.name, claim)):
+            yield say(
+                f"{maths(letter)} was taken to be any number, which the text does not say. Write “for all …”.",
+                f"{maths(letter)} 按任意数理解，而题中没有说明。请加上“对任意…”。",
+            )
+    arithmetic = [part for part in _everything(opened) if part.op in _OF_INTEGERS]
+    if "p" in names(*arithmetic) - declared - quantified:
+        yield say("$p$ was not taken to be prime. Say what it is.", "$p$ 未按素数理解。请说明它的含义。")
+    for part in _divisions(written)[:1]:
+        yield str(as_polynomials(part))
+    for hypothesis in _idle(opened)[:1]:
+        yield say(
+            f"The hypothesis {words(hypothesis)} has no bearing on the claim as it was read, and may mean more.",
+            f"按此读法，条件 {words(hypothesis)} 与结论无关，它可能另有含义。",
+        )
+    if any(_counts_residues(part) for part in _everything(opened)):
+        yield say(
+            "Congruent solutions were counted as different. Give a range, such as 0 ≤ x < m.",
+            "同余的解按不同的解计。请给出范围，如 0 ≤ x < m。",
+        )
+
+
+def _may_be_particular(name: str, claim: Term) -> bool:
+    """Whether a letter that nothing binds may be one number, as in "a² + b² = c²", "φ² = φ + 1" or "n = 2k"."""
+    if name not in _ORDINARY:
+        return True
+    for part in walk(claim):
+        if part.op in COMPARISONS and name in names(part):
+            once = sum(inner.op == "var" and inner.name == name for inner in walk(claim)) == 1
+            one_sided = any(free(side) and name not in names(side) for side in part.args)
+            if once or (part.op == "eq" and one_sided):
+                return True
+        if part.op in PREDICATES and var(name) in part.args:
+            return True
+    return False
+
+
+def _idle(problem: Problem) -> list[Term]:
+    """The equations that are assumed, and that no chain of shared letters links to what is claimed."""
+    linked = names(problem.goal, *problem.answers)
+    for _ in problem.hypotheses:
+        linked |= names(*(h for h in problem.hypotheses if names(h) & linked))
+    return [h for h in problem.hypotheses if contains(h, ("eq",)) and not names(h) & linked]
+
+
+def _counts_residues(term: Term) -> bool:
+    """Whether it lists the solutions of a congruence, or calls one the only one, with no range."""
+    unique = term.op == "forall" and term.args[1].op == "implies" and term.args[1].args[1].op == "eq"
+    condition = term.args[1] if term.op == "values" else term.args[1].args[0] if unique else None
+    return condition is not None and contains(condition, ("cong",)) and not contains(condition, ORDERS)

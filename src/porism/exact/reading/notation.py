@@ -1,0 +1,238 @@
+"""Notation that has a second common meaning, judged against the whole text.
+
+A notation is spelled out in each of its meanings, so that all of them are decided. If one of the meanings cannot be
+written, the text is refused. If the second meaning is only a common slip, a proof stands and a refutation does not.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+
+from porism.base.text import is_chinese
+from porism.exact.claims.language import ambiguous, say, too_many_readings
+
+MAX_SPELLINGS = 6
+_CJK = r"\u3400-\u9fff"
+_RELATION = r"(?:[=<>≤≥≠≡]|\\(?:[lg]eq?(?:slant)?|neq?|equiv)(?![a-z]))"
+_PI = r"(?:\\pi|π|\bpi)(?![A-Za-z])"
+_TRIGONOMETRY = r"sin|cos|tan|cot|sec|csc"
+_DEGREES = r"°|\\circ|\\degree|degrees"
+
+
+def spellings(text: str) -> list[str]:
+    """`text`, as `tokens.respelled` gives it, once for each choice of meanings. Raises `Unreadable`."""
+    for pattern, unless, cure in _REFUSED:
+        if (found := re.search(pattern, text)) and not (unless and re.search(unless, text)):
+            raise ambiguous(found[found.lastgroup or 0].strip("$ "), say(*cure))
+    texts = [text]
+    for meanings in _NOTATIONS:
+        texts = list(dict.fromkeys(spelled for each in texts for spelled in meanings(each)))
+    if len(texts) > MAX_SPELLINGS:
+        raise too_many_readings()
+    return texts
+
+
+def assumptions(text: str) -> list[str]:
+    """What the usual reading of `text` takes for granted, each with how to write it beyond doubt."""
+    return [
+        say(f"“{found[0].strip()}” {english}", f"“{found[0].strip()}”{chinese}")
+        for pattern, unless, (english, chinese) in _ASSUMED
+        if (found := re.search(pattern, text)) and not (unless and re.search(unless, text))
+    ]
+
+
+_OPERATION = r"(?:[*∗×•∙]|\\(?:ast|times)(?![a-z]))"
+# Each row: the notation, what elsewhere in the text rules out its other meaning, and how to rewrite it.
+_REFUSED = [
+    (
+        rf"{_PI} *\([^()]*\)?",
+        rf"{_PI}(?! *\()|{_TRIGONOMETRY}",
+        ("It may count primes. For a product, write π·(…).", "它可能表示素数的个数。若是乘法，请写 π·(…)。"),
+    ),
+    (
+        r"(?<![\d\s]) *\^ *\{ *\([^()]*\) *\}|(?<![A-Za-z])[fghy]\^\(\w\)(?!.*[A-Za-z]\^\(\w\))(?<=.)",
+        r"(?<![A-Za-z])[a-eilmnp-xz]\^\(\w\)",
+        ("It may be a derivative. For a power, leave out the brackets.", "它可能表示导数。若是乘方，请去掉括号。"),
+    ),
+    (
+        r"(?<![A-Za-z\\])[fghA-Z] *\^ *(?:\w|\{\w+\}) *\( *\w+ *\)",
+        "",
+        ("It may be a power of f(x), or f applied again. Write (f(x))^2.", "它可能是乘方或迭代。请写 (f(x))^2。"),
+    ),
+    (
+        r"(?:Δ|\\Delta ?)[A-Za-z]\b",
+        "",
+        ("It may be one quantity. Give it a single letter.", "它可能是一个量。请用单个字母表示。"),
+    ),
+    (
+        rf"(?:(?i:define|let|if|suppose|given|where|that|[,:])|[{_CJK}]) *\$* *(?P<shown>(?P<a>[a-z]) *{_OPERATION} *"
+        r"(?P<b>[a-z])) *:?=(?=[^=,;$]*(?P=a))(?=[^=,;$]*(?P=b))(?![\s$]*(?P=b) *\S+ *(?P=a)[\s$.。]*$)"
+        r"(?=.*?[,.;，。] *\S|.* then )",
+        "",
+        ("It may define a new operation. Write a product as ab.", "它可能是在定义新运算。乘积请写作 ab。"),
+    ),
+    (
+        r"(?:(?i:define)|定义|规定)[ :$]*[a-z] *(?:[-+/^·⋅|]|\\cdot) *[a-z] *:?=",
+        "",
+        ("Only a function can be defined: write f(a, b) = ….", "只能定义函数：请写 f(a, b) = …。"),
+    ),
+    (
+        r"(?i:there (?:is|exists)) one\b",
+        "",
+        ("Write “exactly one” or “at least one”.", "请写“恰有一个”或“至少一个”。"),
+    ),
+    (
+        r"(?:[Dd]igit|位).*?(?P<shown>(?<![\w^])\d+_\{?\d+)|(?P<also>(?<![\w^])\d+_\{?\d+).*(?:[Dd]igit|位)",
+        "",
+        ("Its digits may be meant in that base or in base 10.", "各位数字可能按该进制，也可能按十进制。"),
+    ),
+]
+_ASSUMED = [
+    (
+        r"(?:\\lg|\blg)(?![a-z])",
+        f"[{_CJK}]",
+        ("was taken to base 10. Give the base.", "按以 10 为底理解。请注明底数。"),
+    ),
+    (
+        r"\d+! *$",
+        r"! *\S",
+        ("was taken as a factorial. End the sentence with a full stop.", "按阶乘理解。请在句末加句号。"),
+    ),
+    (
+        r"/\w+(?:[·⋅]|\\cdot ?)[\w(]|\d\^\d+/\d+|\w[-+]\w+ / \S+|\S+ / \w+[-+]\w",
+        "",
+        ("was read by the usual order of operations. Add brackets.", "按通常的运算顺序理解。请加上括号。"),
+    ),
+    (
+        r"(?<![\d.])(?:30|45|60|90|120|135|150|180|270|360)(?![\d.]| *\^? *\{? *(?:°|\\circ|\\degree|degrees))",
+        rf"(?s)\A(?!.*(?:{_TRIGONOMETRY}|{_DEGREES}))|{_PI}",
+        ("was not taken as degrees. Write ° on every angle.", "未按角度理解。请给每个角都写上 °。"),
+    ),
+    (
+        r"(?<![\w(] )(?<![A-Za-z])[a-z] *(?:×|\\times) *[a-z](?![A-Za-z])",
+        r"real|integer|number|[数ℝℤℕℚℂ]",
+        ("was taken as a product of numbers. Say what the letters stand for.", "按数的乘积理解。请说明字母的含义。"),
+    ),
+]
+
+_GAP = r"(?:[\s$]|\\q?quad|\\[][])"
+_LABEL_BEFORE = re.compile(
+    rf"(?:^|(?<=[:;,.。\n{_CJK}])|(?<=that)|(?<=[Pp]rove)|(?<=[Ss]how)|(?<=and)|(?<=[Ss]uppose)|(?<=[Ll]et)|(?<=[Ii]f))"
+    rf"(?P<gap>{_GAP}*)\((?P<name>\d\d?|[a-ei]|ii+)\)(?!\(\w+\))(?={_GAP}*(?![A-Za-z]{{3}}(?<!sin|cos|gcd))[-\da-zA-Z(\\|√])"
+    r"(?! *\\(?:cdot|times|div|[lg]eq?|neq?|equiv|mid)\b)"
+)
+_LABEL_AFTER = re.compile(
+    rf"(?<=[\w)}}\]!|])(?<![fgh{_CJK}])(?P<gap>{_GAP}*)(?:\.\.\. *)?\((?P<name>\d\d?(?:\.\d\d?)?|[a-e*])\)"
+    rf"(?=[ $]*(?:$|[,;.。?\n{_CJK}]|\\\\|\\\]|\\end|[A-Za-z]{{2,}} )|\$)"
+)
+
+
+def _labels(text: str) -> Iterator[str]:
+    """A number in brackets at either end of a formula is a factor, or only numbers the formula."""
+    for pattern in (_LABEL_BEFORE, _LABEL_AFTER):
+        found = [match for match in pattern.finditer(text) if _may_be_label(match)]
+        in_order = len(found) > 1 and [match["name"] for match in found] == [str(n + 1) for n in range(len(found))]
+        # "12 = 3(4)" is a product, unless other formulas are numbered in the same way.
+        found = [match for match in found if in_order or match["gap"] or pattern is _LABEL_BEFORE]
+        if found:
+            bare = text
+            for match in reversed(found):
+                bare = bare[: match.end("gap")] + " " + bare[match.end() :]
+            yield from [] if in_order else [text]
+            yield from _labels(bare)
+            return
+    yield text
+
+
+def _may_be_label(match: re.Match[str]) -> bool:
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    if match.re is _LABEL_BEFORE:
+        return bool(re.search(_RELATION, after)) and before.count("(") == before.count(")")
+    return bool(re.search(rf"{_RELATION}[^,;\n]*$", before)) and not re.search(r"(?:[A-Za-z]{3}|ln|lg|is|_\w)$", before)
+
+
+_FRACTION = re.compile(
+    r"(?<![A-Za-z^_])\( *(?:\\[dt]?frac *\{(?P<top>[^{}]+)\} *\{(?P<bottom>\w+)\}|\\[dt]?frac *(?P<t>\w)(?P<b>\w)"
+    r"|(?P<over>-?[\w^]+) */ *(?P<under>\w+)) *\)"
+)
+
+
+def _residue_symbols(text: str) -> Iterator[str]:
+    """(a/p) is a fraction, or the symbol of Legendre and Jacobi, which is 1, -1 or 0."""
+    yield text
+    pairs = [(m["top"] or m["t"] or m["over"], m["bottom"] or m["b"] or m["under"]) for m in _FRACTION.finditer(text)]
+    rest = re.sub(r"\(-1\) *\^ *(?:\{(?:[^{}]|\{[^{}]*\})*\}|\((?:[^()]|\([^()]*\))*\))", "1", _FRACTION.sub("□", text))
+    # The symbol is only multiplied, summed, or compared with its possible values.
+    formulas = [piece for piece in re.split(rf"[$,;{_CJK}]|(?<![\\a-z])[A-Za-z]{{2,}} ", rest) if "□" in piece]
+    arithmetic = r"/|÷|\\div|frac|[<>≤≥]|\\[lg]e|(?<![\^{\w])(?<!=)(?:[2-9]|\d\d)|= *-?(?:[2-9]|\d\d)|\d\.\d|\^\S+ *\+"
+    if not pairs or any(re.search(arithmetic, piece) and not re.search("mod", piece) for piece in formulas):
+        return
+    odd = bool(re.search("prime|odd|[素质奇]数", text))
+    if not all(int(n) % 2 and int(n) > 1 if n.isdigit() else odd or n in "pq" for _, n in pairs):
+        return
+    if all(re.fullmatch(r"-?\d{1,9}/\d{1,9}", f"{a}/{n}") for a, n in pairs):
+        values = iter(_jacobi(int(a), int(n)) for a, n in pairs)
+        yield _FRACTION.sub(lambda _: f"({next(values)})", text)
+    elif odd or not re.search("real|complex|rational|[实复]数|[ℝℚℂ]", text):
+        cure = (
+            "It may be a Legendre symbol. For a fraction, leave out the brackets.",
+            "它可能是勒让德符号。若是分数，请去掉括号。",
+        )
+        raise ambiguous(f"({'/'.join(pairs[0])})", say(*cure))
+
+
+def _jacobi(a: int, n: int) -> int:
+    sign, a = 1, a % n
+    while a:
+        while a % 2 == 0:
+            sign, a = -sign if n % 8 in (3, 5) else sign, a // 2
+        sign, a, n = -sign if a % 4 == n % 4 == 3 else sign, n % a, a
+    return sign if n == 1 else 0
+
+
+_SCRIPT = r"(?:\d+|[a-z]|\{[^{}]*\})"
+_COUNTING = re.compile(rf"(?<![A-Za-z\\])(?P<name>(?P<letter>[ACP])_(?P<n>{_SCRIPT}))(?: *\^ *(?P<k>{_SCRIPT}))?")
+
+
+def _counting_symbols(text: str) -> Iterator[str]:
+    """C_5^2 and A_5^2 count choices, unless C_5 or A_5 is a number in its own right."""
+
+    def number(script: str) -> float:
+        return int(digits) if (digits := script.strip("{ }")).isdigit() else math.nan
+
+    def spelled(match: re.Match[str]) -> str:
+        same = [other for other in _COUNTING.finditer(text) if other["letter"] == match["letter"]]
+        if not match["k"]:
+            return match[0]
+        if any(not other["k"] for other in same):
+            return f"({match['name']})^{match['k']}"
+        if any(number(other["k"]) > number(other["n"]) for other in same):
+            raise ambiguous(match[0], say("Write \\binom{n}{k}, or (C_1)^2.", "请写 \\binom{n}{k} 或 (C_1)^2。"))
+        n, k = match["n"].strip("{}"), match["k"].strip("{}")
+        return rf"(\binom{{{n}}}{{{k}}}({k})!)" if match["letter"] != "C" and is_chinese(text) else match[0]
+
+    yield _COUNTING.sub(spelled, text)
+
+
+def _logarithms(text: str) -> Iterator[str]:
+    """A logarithm without a base is to base e, 10 or 2."""
+    for name in (r"\\ln ", r"\\log_{10} ", r"\\log_{2} "):
+        yield re.sub(r"(?:\\|\b)log(?![A-Za-z]| *_)", name, text)
+
+
+def _periods(text: str) -> Iterator[str]:
+    """The digits under a bar repeat. In 0.1(6) they may repeat, or be a factor."""
+
+    def fraction(match: re.Match[str]) -> str:
+        whole, fixed, period = match.groups()
+        top = int(whole + fixed + period) - int(whole + fixed)
+        return rf"(\frac{{{top}}}{{{'9' * len(period) + '0' * len(fixed)}}} + 0)"
+
+    text = re.sub(
+        r"(?<![\d.])(\d{0,30}(?=\.\d)|\d{1,30})\.(\d{0,30})\\(?:overline|bar) *\{(\d{1,30})\}", fraction, text
+    )
+    yield text
+    yield re.sub(r"(\d{1,30})\.(\d{1,30})\((\d{1,30})\)", fraction, text)
+
+
+_NOTATIONS: list[Callable[[str], Iterator[str]]] = [_labels, _residue_symbols, _counting_symbols, _logarithms, _periods]

@@ -1,0 +1,47 @@
+"""Remarks that only say that a sign has its usual meaning, such as "where i is the imaginary unit"."""
+
+import re
+from collections.abc import Collection
+
+from porism.exact.claims.terms import Term, rewritten
+
+_FUNCTIONS = {"φ": "totient", "τ": "divisor_count", "σ": "divisor_sum"}
+_IS = r" *(?:is|denotes?|means|represents|stands for|是|为|表示) *"
+_OF = r"(?: *\( *[a-z] *\))?\$?"
+_LETTER = r" *\$?[a-z]\.?\$?"
+_MEANINGS = {
+    "i": rf"\$?i\$?{_IS}(?:the imaginary unit|虚数单位)|\$?i *(?:\^ *\{{?2\}}? *= *-1|= *\\sqrt *\{{ *- *1\}})\.?\$?",
+    "e": rf"\$?e\$?{_IS}(?:Euler['’]s number|the base of (?:the )?natural logarithms?|自然对数的底数?)",
+    "φ": rf"\$?(?:\\(?:var)?phi|φ){_OF}{_IS}(?:Euler['’]s (?:totient |phi )?function|欧拉函数)",
+    "τ": rf"\$?(?:\\tau|τ){_OF}{_IS}(?:the number of positive divisors(?: of{_LETTER})?|正因数的个数)",
+    "σ": rf"\$?(?:\\sigma|σ){_OF}{_IS}(?:the sum of the positive divisors(?: of{_LETTER})?|正因数之和)",
+    "⌊": rf"(?:[Ff]or (?:any |all )?real (?:numbers? )?{_LETTER},? *)?"
+    rf"\$?(?:\\lfloor|⌊) *\{{?[a-z]\}}? *(?:\\rfloor|⌋) *\$?{_IS}the (?:greatest|largest) integer "
+    rf"(?:(?:that is )?less than or equal to|not (?:exceeding|greater than)|\$?\\leq?){_LETTER}[ .$]*",
+}
+_LEAD = r"(?:(?:[Ww]here|[Hh]ere,?|Note:?(?: here| that)?|Recall that|As usual,|其中) *)"
+_END = r"(?:(?<=\.\$)|(?<=\.)|(?<=\$) *[.。]| *[.。]|\s*$)"
+
+
+def without_notes(text: str) -> tuple[str, frozenset[str]]:
+    """`text` without such remarks, and the signs that they explain."""
+    explained = set()
+    for sign, meaning in _MEANINGS.items():
+        for pattern in (
+            rf"\( *{_LEAD}?(?:{meaning})[ .]*\)",
+            rf"(?:^|(?<=[.。?])|(?<=[.?]\$))\s*{_LEAD}?(?:{meaning}){_END}",
+            rf",? *(?:where|其中) *(?:{meaning})(?<![.])(?<!\.\$)(?= *(?:[,.。?]|$))",
+        ):
+            text, count = re.subn(pattern, " ", text)
+            explained |= {sign} if count else set()
+    return text, frozenset(explained)
+
+
+def with_meanings(term: Term, explained: Collection[str]) -> Term:
+    """`term` with the functions that a remark has named."""
+
+    def named(part: Term) -> Term:
+        known = part.op == "call" and len(part.args) == 1 and part.name in explained and part.name in _FUNCTIONS
+        return Term(_FUNCTIONS[part.name], part.args) if known else part
+
+    return rewritten(term, named)
