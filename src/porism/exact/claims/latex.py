@@ -3,8 +3,8 @@
 import re
 
 from porism.exact.claims.language import say
-from porism.exact.claims.symbols import GREEK
-from porism.exact.claims.terms import Term, num
+from porism.exact.claims.symbols import GREEK, OPERATIONS
+from porism.exact.claims.terms import Term, num, parts
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _COMMANDS = {letter: f"\\{name} " for name, letter in GREEK.items()}
@@ -92,12 +92,14 @@ def _written(term: Term) -> tuple[str, int]:
             return (r"\ln" if base.op == "euler" else rf"\log_{{{latex(base)}}}") + f"({latex(inner)})", _POWER
         case "sum" | "prod", (index, first, last, body):
             return rf"\{term.op}_{{{latex(index)}={latex(first)}}}^{{{latex(last)}}} {_within(body, _PRODUCT)}", _SUM
+        case "call", (left, right) if term.name in OPERATIONS:
+            return f"{_within(left, _POWER)} {term.name} {_within(right, _POWER)}", _SUM
         case "member", (index,):
             return f"{term.name}_{{{latex(index)}}}", _ATOM
         case "cases", (test, value) if test.op == "ge" and value.op in ("mod", "floor"):
             return _written(value)  # A digit, which is defined only for a number that is not negative.
         case "cases", args:
-            rows = [f"{latex(value)} & {latex(test)}" for test, value in zip(args[::2], args[1::2], strict=True)]
+            rows = [f"{latex(value)} & {_test(test)}" for test, value in zip(args[::2], args[1::2], strict=True)]
             return r"\begin{cases}" + r" \\ ".join(rows) + r"\end{cases}", _SUM
         case "values", (_, condition, value):
             return rf"\{{{latex(value)} : {latex(condition)}\}}", _ATOM
@@ -105,8 +107,13 @@ def _written(term: Term) -> tuple[str, int]:
             return latex(inner).join(_FENCES[op]), _ATOM
     if term.op in _CONSTANTS:
         return _CONSTANTS[term.op] + " " * (term.op == "pi"), _ATOM
-    name = _NAMES.get(term.op, term.name or rf"\operatorname{{{term.op.replace('_', '')}}}")
+    name = _NAMES.get(term.op, _COMMANDS.get(term.name, term.name) or rf"\operatorname{{{term.op.replace('_', '')}}}")
     return f"{name}{'^{-1}' * (term.op == 'inverse')}({', '.join(map(latex, term.args))})", _POWER
+
+
+def _test(condition: Term) -> str:
+    """The condition of a row of `cases`."""
+    return r" \text{ and } ".join(map(latex, parts(condition, "and"))) if condition.args else "0 = 0"
 
 
 def _addend(term: Term) -> str:

@@ -71,6 +71,9 @@ FUNCTIONS = _table(
         "ceil": "ceil ceiling",
         "choices": "binom binomial",
         "factorial": "factorial",
+        "digit_sum": "digitsum",
+        "numerator": "numerator",
+        "denominator": "denominator",
         "re": "Re",
         "im": "Im",
     }
@@ -94,6 +97,9 @@ _GREEK_NAMES = (
 # Variant forms come first, so that a letter is written by its last name here.
 GREEK = {"epsilon": "ε", "vartheta": "θ", "varkappa": "κ", "varrho": "ρ", "varsigma": "σ", "phi": "φ", "ell": "ℓ"}
 GREEK |= dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξορστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", strict=True))
+OPERATIONS = _table({"⋆": r"\star ⋆ ★ \bigstar", "⋄": r"\diamond \Diamond ⋄ ◇", "⊕": r"\oplus ⊕", "⊗": r"\otimes ⊗"})
+OPERATIONS |= _table({"♣": r"\clubsuit ♣", "♠": r"\spadesuit ♠", "♡": r"\heartsuit ♡", "⊙": r"\odot ⊙", "@": "@ ※"})
+"""Signs that mean only what the text defines them to mean."""
 NUMBER_SETS = dict(zip("NZQRC", "ℕℤℚℝℂ", strict=True))
 RELATIONS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 ALL_RELATIONS = frozenset(RELATIONS) | {"≡", "≢", "∣", "∤"}

@@ -10,6 +10,7 @@ from porism.exact.claims.terms import (
     EULER,
     FALSE,
     IMAGINARY,
+    PREDICATES,
     PROPOSITIONS,
     QUANTIFIERS,
     SELECTIONS,
@@ -34,6 +35,11 @@ _KINDS = {
     "prime": ("prime", "素数"),
     "square": ("a perfect square", "完全平方数"),
     "cube": ("a perfect cube", "完全立方数"),
+}
+_FUNCTIONS = {
+    "totient": (r"$\varphi$ is Euler's function", r"$\varphi$ 是欧拉函数"),
+    "divisor_count": (r"$\tau$ is the number of positive divisors", r"$\tau$ 是正因数的个数"),
+    "divisor_sum": (r"$\sigma$ is the sum of the positive divisors", r"$\sigma$ 是正因数之和"),
 }
 _SELECTED = {
     "least": ("the least value", "最小值"),
@@ -76,7 +82,8 @@ def declared(variables: list[Term], condition: Term) -> str:
 
 
 def _grouped(claim: Term) -> str:
-    return f"({words(claim)})" if claim.op in (CONNECTIVES | QUANTIFIERS) - {"not"} and claim.args else words(claim)
+    plain = claim.op == "not" and claim.args[0].op in PREDICATES
+    return f"({words(claim)})" if claim.op in CONNECTIVES | QUANTIFIERS and claim.args and not plain else words(claim)
 
 
 def words(term: Term) -> str:
@@ -153,6 +160,8 @@ def reading(problem: Problem) -> str:
     notes = [say("$i$ is the imaginary unit", "$i$ 是虚数单位")] * any(IMAGINARY in walk(t) for t in problem.terms)
     if any("e" in latex(part) and EULER in part.args and part.op != "log" for t in problem.terms for part in walk(t)):
         notes.append(say("$e$ is Euler's number", "$e$ 是自然对数的底"))
+    used = {part.op for term in problem.terms for part in walk(term)}
+    notes += [say(*note) for op, note in _FUNCTIONS.items() if op in used]
     return say(" ", "").join(map(sentence, [*given, _task(problem), *notes]))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from fractions import Fraction
 
 from porism.exact.claims.language import Unreadable, ambiguous, say
-from porism.exact.claims.terms import EULER, PI, Term, contains, make, names, num, var, walk
+from porism.exact.claims.terms import EULER, PI, Term, contains, joined, make, names, num, var, walk
 from porism.exact.reading.cursor import Cursor
 from porism.exact.reading.dots import DOTS, series
 from porism.exact.reading.tokens import Token
@@ -41,6 +41,11 @@ class ExpressionReader(Cursor):
         if DOTS in terms or -DOTS in terms:
             return series("sum", terms)
         whole = terms[0] if len(terms) == 1 else Term("add", tuple(terms))
+        if self.peek().kind == "operation":
+            sign, right = self.take().text, self._signed()
+            if len(terms) > 1 or self.peek().text in ("+", "-") or self.peek().kind == "operation":
+                raise self.unclear(start)
+            return Term("call", (whole, right), sign)
         if self.sees("bmod") or (self.sees("mod") and self._remainder_follows()):
             if len(terms) > 1:
                 raise self.unclear(start)
@@ -239,7 +244,10 @@ class ExpressionReader(Cursor):
 
     def _number(self, text: str) -> Term:
         if self.accept("_"):
-            base = self._argument().value
+            written = self._argument()
+            if written.op == "var" and text.isdigit() and len(text) < 10:
+                return _in_base(text, written)
+            base = written.value
             if not (text.isdigit() and isinstance(base, int) and int(max(text)) < base and 2 <= base <= 36):
                 raise self.stuck()
             return num(int(text, base))
@@ -310,6 +318,13 @@ class ExpressionReader(Cursor):
                 raise self.unclear(start)
         self._series_end = self.at
         return make(op, var(index.text), first, last, body)
+
+
+def _in_base(digits: str, base: Term) -> Term:
+    """A numeral in an unknown base, which must be a whole number above every digit."""
+    places = [num(int(digit)) * base**power if power else num(int(digit)) for power, digit in enumerate(digits[::-1])]
+    valid = make("and", Term("is", (base,), sort="integer"), make("gt", base, max(int(max(digits)), 1)))
+    return make("cases", valid, joined("add", places[::-1]))
 
 
 def _multiplied(factors: list[Term]) -> Term:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from porism.exact.claims.language import ambiguous, say
 from porism.exact.claims.symbols import ALL_RELATIONS, RELATIONS
-from porism.exact.claims.terms import FALSE, Term, all_of, any_of, free, make, negated, walk
+from porism.exact.claims.terms import FALSE, PROPOSITIONS, Term, all_of, any_of, free, make, negated, walk
 from porism.exact.reading.dots import DOTS
 from porism.exact.reading.expression import ExpressionReader
 from porism.exact.reading.tokens import Token, check_runs, function_names, scan, written
@@ -25,6 +25,8 @@ def read_formula(text: str, *, tex: bool = True) -> Term:
 def read_tokens(tokens: list[Token], functions: Collection[str]) -> Term:
     """One formula, in which the letters in `functions` name functions or sequences."""
     _check_spacing(tokens)
+    if sum(token.text in "{}" for token in tokens) == 2 and (tokens[0].text, tokens[-1].text) == ("{", "}"):
+        tokens = tokens[1:-1] if any(token.text in ALL_RELATIONS for token in tokens) else tokens
     reader = _FormulaReader(tokens, functions)
     term = reader.formula()
     if reader.at < len(reader.tokens) or DOTS in walk(term):
@@ -44,7 +46,8 @@ def _check_spacing(tokens: list[Token]) -> None:
 
 class _FormulaReader(ExpressionReader):
     def formula(self) -> Term:
-        if self.accept("cases"):
+        if self.sees("cases") and not self._has_values():
+            self.take()
             return all_of(self._system())
         sides, signs = [self.expression()], []
         while self.peek().text in ALL_RELATIONS or self.sees("|"):
@@ -52,7 +55,7 @@ class _FormulaReader(ExpressionReader):
             if signs == ["="] and free(sides[0]) and self.accept("±"):
                 size = self.product()
                 return any_of([make("eq", sides[0], size), make("eq", sides[0], -size)])
-            sides.append(self._cases() if self.accept("cases") else self.expression())
+            sides.append(self.expression())
         bare = self.sees("mod")
         modulus = self._modulus()
         if not signs:
@@ -63,6 +66,15 @@ class _FormulaReader(ExpressionReader):
             raise ambiguous(written(self.tokens), say("Write each relation separately.", "请分别写出每个关系。"))
         links = zip(signs, pairwise(sides), strict=True)
         return all_of(self._relation(sign, left, right, modulus) for sign, (left, right) in links)
+
+    def _has_values(self) -> bool:
+        """Whether the `cases` here gives values under conditions, and is no system of equations."""
+        texts = [token.text for token in self.tokens[self.at :]]
+        first = next((at for at, text in enumerate(texts) if text in ("&", *ALL_RELATIONS)), 0)
+        return texts[first] == "&" and texts[first + 1 : first + 2] not in [[sign] for sign in ALL_RELATIONS]
+
+    def _atom(self) -> Term:
+        return self._cases() if self.accept("cases") else super()._atom()
 
     def _modulus(self) -> Term | None:
         if self.accept("(", "mod") or self.accept("(", "bmod"):
@@ -100,6 +112,16 @@ class _FormulaReader(ExpressionReader):
             rows.append(self.formula())
         return rows
 
+    def _test(self) -> Term:
+        """The condition of a row of `cases`."""
+        test = self.formula()
+        if self.accept("is"):
+            even = make("divides", 2, test)
+            test = even if self.accept("even") else make("not", even) if self.accept("odd") else test
+        if test.op not in PROPOSITIONS:
+            raise self.stuck()
+        return all_of([test, self._test()]) if self.accept("and") else test
+
     def _cases(self) -> Term:
         rows: list[Term] = []
         while True:
@@ -110,6 +132,6 @@ class _FormulaReader(ExpressionReader):
                 rows += [negated(any_of([FALSE, *rows[::2]])), value]
             else:
                 _ = self.accept("if") or self.accept("for") or self.accept("when")
-                rows += [self.formula(), value]
+                rows += [self._test(), value]
             if self._end_row():
                 return Term("cases", tuple(rows))

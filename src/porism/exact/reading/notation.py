@@ -41,7 +41,6 @@ def assumptions(text: str) -> list[str]:
     ]
 
 
-_OPERATION = r"(?:[*∗×•∙]|\\(?:ast|times)(?![a-z]))"
 # Each row: the notation, what elsewhere in the text rules out its other meaning, and how to rewrite it.
 _REFUSED = [
     (
@@ -63,13 +62,6 @@ _REFUSED = [
         r"(?:Δ|\\Delta ?)[A-Za-z]\b",
         "",
         ("It may be one quantity. Give it a single letter.", "它可能是一个量。请用单个字母表示。"),
-    ),
-    (
-        rf"(?:(?i:define|let|if|suppose|given|where|that|[,:])|[{_CJK}]) *\$* *(?P<shown>(?P<a>[a-z]) *{_OPERATION} *"
-        r"(?P<b>[a-z])) *:?=(?=[^=,;$]*(?P=a))(?=[^=,;$]*(?P=b))(?![\s$]*(?P=b) *\S+ *(?P=a)[\s$.。]*$)"
-        r"(?=.*?[,.;，。] *\S|.* then )",
-        "",
-        ("It may define a new operation. Write a product as ab.", "它可能是在定义新运算。乘积请写作 ab。"),
     ),
     (
         r"(?:(?i:define)|定义|规定)[ :$]*[a-z] *(?:[-+/^·⋅|]|\\cdot) *[a-z] *:?=",
@@ -235,4 +227,34 @@ def _periods(text: str) -> Iterator[str]:
     yield re.sub(r"(\d{1,30})\.(\d{1,30})\((\d{1,30})\)", fraction, text)
 
 
-_NOTATIONS: list[Callable[[str], Iterator[str]]] = [_labels, _residue_symbols, _counting_symbols, _logarithms, _periods]
+_PRODUCT = re.compile(
+    r"(?<![\w)^/*+-])(?<![-+*/=] )(?P<a>[a-z]) *(?P<sign>[*∗×•∙]|\\(?:ast|times)(?![a-z])) *(?P<b>[a-z]) *:?="
+    r"(?P<formula>[^=,;$]*?)(?=[,;$。]|\.\s| [a-z]{3,} )"
+)
+
+
+def _operations(text: str) -> Iterator[str]:
+    """In "let a*b = a + 2b", the sign multiplies, or is being defined."""
+    found = _PRODUCT.search(text)
+    if not found or found["sign"] in found["formula"] or not {found["a"], found["b"]} <= set(found["formula"]):
+        yield text
+        return
+    rest = text[found.end() :]
+    if not re.search(rf"{_RELATION}|[Ff]ind|[Ww]hat|求|计算", rest):
+        yield text
+    elif re.search(
+        rf"(?<![A-Za-z\\])[{found['a']}{found['b']}](?![A-Za-z])", re.sub(r"for (?:all|any)[^.]*\.", "", rest)
+    ):
+        yield from [text] * (found["sign"] not in rest) or [text, text.replace(found["sign"], "⋆")]
+    else:
+        yield text.replace(found["sign"], "⋆")
+
+
+_NOTATIONS: list[Callable[[str], Iterator[str]]] = [
+    _operations,
+    _labels,
+    _residue_symbols,
+    _counting_symbols,
+    _logarithms,
+    _periods,
+]

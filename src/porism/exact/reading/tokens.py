@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from porism.exact.claims.language import Unreadable, ambiguous, say, unread
-from porism.exact.claims.symbols import FUNCTIONS, GREEK, NUMBER_SETS, SYMBOLS, WORDS
+from porism.exact.claims.symbols import FUNCTIONS, GREEK, NUMBER_SETS, OPERATIONS, SYMBOLS, WORDS
 
 MAX_CHARACTERS = 4000
 
@@ -14,7 +14,7 @@ MAX_CHARACTERS = 4000
 @dataclass(frozen=True, slots=True)
 class Token:
     kind: str
-    """word, number, letter, function, symbol, set, or break (the edge of a formula or of a line)."""
+    """word, number, letter, function, symbol, operation, set, or break (the edge of a formula or of a line)."""
     text: str
     spaced: bool = False
     """Whether blank space comes before it."""
@@ -26,6 +26,7 @@ class Token:
 
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵏᵐˣʸᵃᵇ", "0123456789+-=()nikmxyab")
 _LOWERED = str.maketrans("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₙₖₘᵢ", "0123456789+-=()nkmi")
+_TH = "(?:st|nd|rd|th)"
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -38,7 +39,10 @@ _RESPELLINGS = [
         (r"\\not\s*(?:\\mid|\|)", "∤"),
         (r"\\(?:left|right)\.|\\(?:(?:display|text|script)style|(?:no)?limits|nonumber|notag)(?![A-Za-z])", " "),
         (r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z]) ?", ""),
-        (r"\\(?:operatorname|mathrm|text|textrm|rm)\s*\{\s*(gcd|lcm|mod|Re|Im)\s*\}", r" \1 "),
+        (
+            r"\\(?:operatorname|mathrm|text|textrm|rm)\s*\{\s*(gcd|lcm|mod|Re|Im|digitsum|numerator|denominator)\s*\}",
+            r" \1 ",
+        ),
         (r"\\mathrm\s*\{([ieC])\}|\\mathop(?![A-Za-z])\s*(?:\{([^{}]*)\})?", lambda m: f" {m[1] or m[2] or ''} "),
         (r"(\\\\)(?:\[\d[\w.]*\])?|\\[,;:!>\s]|~", lambda m: m[1] or " "),
         (
@@ -46,6 +50,7 @@ _RESPELLINGS = [
             " ",
         ),
         (r"\\(?:[hvm]space\*?|[hv]?phantom)\s*\{[^{}]*\}|\\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*(?:mu|pt|e[mx])", " "),
+        (rf"(?:\^[\s{{]*(?:\\[a-z]+[\s{{]*)?{_TH}[\s}}]*|(?<=[\dn$])-?{_TH})(?=\$? +(?:term|and))", r"\\text{ nth }"),
         (r"(?:\.\s?){2}\.(?:\.\.\.)?|···", "..."),
     ]
 ]
@@ -187,6 +192,8 @@ def _other(piece: str) -> list[Token]:
     command = piece[1:] if piece.startswith("\\") else ""
     if piece in SYMBOLS:
         return [Token("symbol", SYMBOLS[piece])]
+    if piece in OPERATIONS:
+        return [Token("operation", OPERATIONS[piece])]
     if piece in WORDS:
         return [Token("word", word) for word in WORDS[piece].split()]
     if command in FUNCTIONS:

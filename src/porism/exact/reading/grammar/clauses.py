@@ -4,7 +4,6 @@ from functools import partial
 
 from porism.exact.claims.terms import (
     ORDERS,
-    PROPOSITIONS,
     QUANTIFIERS,
     TRUE,
     Term,
@@ -23,6 +22,7 @@ from porism.exact.reading.grammar.kinds import DISTINCT, EVERY, IT, SUCH_THAT, D
 from porism.exact.reading.grammar.marks import ALWAYS, DENIAL, DENIED, ROOTS, marked
 from porism.exact.reading.grammar.predicates import OR
 from porism.exact.reading.grammar.rules import always, define, rule, same
+from porism.exact.reading.grammar.values import Generic
 
 _HOLDS = "holds [true] | is true | is satisfied | 成立"
 _ALWAYS_HOLDS = "always holds | is always true | (恒 | 都 | 均 | 总) 成立"
@@ -34,27 +34,22 @@ WE_HAVE = (
 _IFF = "(iff | if and only if | exactly when | precisely when | is equivalent to | 当且仅当 | 等价于 | 的充要条件是)"
 _FALSE = "(it is (not true | false | not the case) that | 并非)"
 _ALSO = "(and | but | 且 | 并且 | 而且)"
-_FORMULA = (
+FORMULA = (
     "[[the] [following | quadratic | simultaneous] (equation | equations | inequality | congruence"
     " | congruences | system [of equations]) [:]  | (方程 [组] | 不等式 | 等式) [:]]"
 )
 
 
-def _is_root(value: Term, equation: Term) -> Term | None:
-    equation = equation if equation.op in PROPOSITIONS else make("eq", equation, 0)
-    return substitute(equation, {"x": value}) if "x" in names(equation) - names(value) else None
-
-
 define(
     "predicate",
     lambda n: make("eq", make("divisor_count", IT), n),
-    "has [exactly] {expression} [distinct] positive (divisors | factors)",
+    "(has | have) [exactly] {expression} [distinct] positive [integer] (divisors | factors)",
 )
-define("simple", same, f"{_FORMULA} {{relation}} [{_HOLDS}]", "< {clause} >")
+define("simple", same, f"{FORMULA} {{relation}} [{_HOLDS}]", "< {clause} >")
 define(
     "simple",
     partial(marked, mark=ALWAYS),
-    f"{_FORMULA} {{relation}} ({_ALWAYS_HOLDS})",
+    f"{FORMULA} {{relation}} ({_ALWAYS_HOLDS})",
     f"([the] [following] identity | 恒等式) [:] {{relation}} {HOLDS}",
 )
 define("simple", lambda a, b: marked(make("eq", a, b), ALWAYS), "{value} can be (written | expressed) as {value}")
@@ -70,7 +65,6 @@ define(
     "simple", lambda pair: make("eq", Term("gcd", pair), 1), "{pair} (are (coprime | relatively prime) | 互质 | 互素)"
 )
 define("simple", lambda declared: declared.condition if len(declared.variables) > 1 else None, "{bounded}")
-define("simple", _is_root, "{value} is a (root | solution) (of | to) " + _FORMULA + " ({relation} | {expression})")
 
 
 @rule("simple", f"{{relation}} {OR} {{last_option}}")
@@ -81,9 +75,9 @@ def _one_of(first: Term, others: tuple[Term, ...]) -> Term | None:
 
 
 @rule("simple", "{generic} {predicate}")
-def _generic(subject: tuple[Declaration, Term], predicate: Term) -> Term | None:
+def _generic(subject: Generic, predicate: Term) -> Term | None:
     """ "The sum of two primes is even" is about any two; "… is equal to 10" may be about a certain two."""
-    said = about(predicate, subject[1])
+    said = about(predicate, subject[2])
     specific = predicate.op in (*ORDERS, "eq") and predicate.args[0] == IT
     return None if said is None or specific or names(predicate) != {IT.name} else _for_all(subject[0], said)
 
@@ -107,16 +101,16 @@ define("root", always(""), "solution | solutions | 解")
 define("root", always(ROOTS), "root | roots | 根")
 
 
-@rule("simple", f"{_FORMULA} {{relation}} has (a | an | at least one) [{{adjectives}}] {{root}} [{{among}}]")
-@rule("simple", f"{_FORMULA} {{relation}} 有 [{{plain_kind}}] {{root}} [{{among}}]")
+@rule("simple", f"{FORMULA} {{relation}} has (a | an | at least one) [{{adjectives}}] {{root}} [{{among}}]")
+@rule("simple", f"{FORMULA} {{relation}} 有 [{{plain_kind}}] {{root}} [{{among}}]")
 def _solvable(equation: Term, kind: Term | None, noun: str, among: Term | None) -> Term:
     """Which letters are the unknowns is settled once the whole statement is read."""
     return make("solvable", marked(equation, noun), all_of([kind or TRUE, among or TRUE]))
 
 
-@rule("simple", f"{_FORMULA} {{relation}} (has no | does not have [any]) [{{adjectives}}] {{root}} [{{among}}]")
-@rule("simple", f"{_FORMULA} {{relation}} (没有 | 无) [{{plain_kind}}] {{root}} [{{among}}]")
-@rule("simple", f"there (is | are) no [{{2:adjectives}}] {{3:root}} [{{4:among}}] (to | of) {_FORMULA} {{1:relation}}")
+@rule("simple", f"{FORMULA} {{relation}} (has no | does not have [any]) [{{adjectives}}] {{root}} [{{among}}]")
+@rule("simple", f"{FORMULA} {{relation}} (没有 | 无) [{{plain_kind}}] {{root}} [{{among}}]")
+@rule("simple", f"there (is | are) no [{{2:adjectives}}] {{3:root}} [{{4:among}}] (to | of) {FORMULA} {{1:relation}}")
 def _unsolvable(equation: Term, kind: Term | None, noun: str, among: Term | None) -> Term:
     return make("not", _solvable(equation, kind, noun, among))
 
@@ -124,7 +118,7 @@ def _unsolvable(equation: Term, kind: Term | None, noun: str, among: Term | None
 define("among", same, "(in | over) ({plain_kind} | {set})")
 
 
-@rule("simple", f"{_FORMULA} {{relation}} has no {_SOLUTIONS} (in | with | for) {{kind_group}}")
+@rule("simple", f"{FORMULA} {{relation}} has no {_SOLUTIONS} (in | with | for) {{kind_group}}")
 def _no_solution_in(equation: Term, declared: Declaration) -> Term:
     return make("not", _exists(declared, equation))
 
@@ -280,6 +274,9 @@ def loosely(claim: Term, declared: Declaration) -> list[Term]:
 
 _BODY = f"{{variables}} [,] ({SUCH_THAT} | : | ,) ({{conditions}} | {{clause}})"
 _THERE_IS = "there (exists | exist | is | are)"
+define("existence", partial(_exists, claim=None), f"({_THERE_IS} | 存在) {{kind_group}}")
+define("existence", lambda a, b: _exists(b, a), "存在满足 {conditions} 的 {variables}")
+define("existence", lambda a, b: make("not", _exists(b, a)), "不存在满足 {conditions} 的 {variables}")
 define("existence", _exists, f"({_THERE_IS} [some | at least one] | 存在) {_BODY}", "for some {declaration} , {clause}")
 define(
     "existence",

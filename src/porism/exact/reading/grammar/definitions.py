@@ -13,6 +13,7 @@ from porism.exact.claims.language import Unreadable, ambiguous, say
 from porism.exact.claims.latex import maths
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.surds import Disputed, NoValue, Undefined
+from porism.exact.claims.symbols import OPERATIONS
 from porism.exact.claims.terms import (
     TRUE,
     Term,
@@ -26,14 +27,20 @@ from porism.exact.claims.terms import (
     parts,
     rewritten,
     substitute,
+    var,
     walk,
 )
 from porism.exact.reading.grammar.letters import INDICES
+from porism.exact.reading.polynomials import coefficients
 
 _CALLS = ("call", "inverse")
 _ARGUMENTS = frozenset("xyztnθ")
 _WELL_KNOWN = frozenset("φστπμωΩλΛΓζψνd")
 """Names of functions that need no definition, so that "φ(n) = n - 1" is a condition on n."""
+
+
+def _is_usual(head: Term) -> bool:
+    return names(head) <= _ARGUMENTS or head.name in OPERATIONS or len(head.args) > 1
 
 
 def general_equations(sentences: Sequence[tuple[Term, bool]]) -> Iterator[Term]:
@@ -45,7 +52,7 @@ def general_equations(sentences: Sequence[tuple[Term, bool]]) -> Iterator[Term]:
             if part.op != "eq" or (head := part.args[0]).op != "call":
                 here |= names(part)
                 continue
-            usual = names(head) <= _ARGUMENTS or (head.args[0].op != "var" and names(head) <= INDICES)
+            usual = _is_usual(head) or (head.args[0].op != "var" and names(head) <= INDICES)
             introduced = (defines and usual) or ((defines or usual) and not names(head) & earlier)
             if introduced and not names(head) & here and (defines or head.name not in _WELL_KNOWN):
                 yield part
@@ -86,6 +93,16 @@ def _equation(hypothesis: Term, name: str) -> tuple[Term, Term, Term] | None:
     return None
 
 
+def _with_plain_argument(guard: Term, head: Term, body: Term) -> tuple[Term, Term, Term]:
+    """f(2x + 1) = x² as f(x) = ((x - 1)/2)²."""
+    x = var("x")
+    written = coefficients(head.args[0], x.name) if names(head) == {x.name} and head.args != (x,) else None
+    if not written or len(written) != 2 or len(head.args) > 1 or _calls(body, head.name):
+        return guard, head, body
+    earlier = {x.name: (x - written[0]) / written[1]}
+    return substitute(guard, earlier), head.having([x]), substitute(body, earlier)
+
+
 def _calls(term: Term, name: str) -> list[Term]:
     return [part for part in walk(term) if part.op in _CALLS and part.name == name]
 
@@ -94,18 +111,24 @@ def _function(problem: Problem, name: str, general: Collection[Term]) -> Problem
     found = []
     for hypothesis in problem.hypotheses:
         if equation := _equation(hypothesis, name):
-            _, head, body = equation
+            guard, head, body = equation = _with_plain_argument(*equation)
             plain = len(free(*head.args)) == len(head.args) and all(arg.op == "var" for arg in head.args)
             if plain and names(head) & names(body) and not _calls(body, name):
                 found.append((hypothesis, *equation))
     if len(found) != 1:
         return None
     hypothesis, guard, head, formula = found[0]
+    if hypothesis.op == "eq" and hypothesis.args[0] != head:
+        # A remark on x is then none on the argument, so only an x that is mentioned nowhere else is general.
+        mentioned = names(*(h for h in problem.hypotheses if h != hypothesis)) & names(head)
+        if hypothesis.args[0] not in general or mentioned:
+            return None
+        general = [head]
     others = [term for term in problem.terms if term != hypothesis]
     remarks = [h for h in problem.hypotheses if h != hypothesis and names(h) and names(h) <= names(head)]
     remarks = [h for h in remarks if hypothesis.op == "eq" and not contains(h, _CALLS)]
     in_use = names(*(term for term in others if term not in remarks)) & names(head)
-    usual = names(head) <= _ARGUMENTS
+    usual = _is_usual(head)
     calls = {call for term in others for call in _calls(term, name)}
     if hypothesis.op == "eq" and calls == {head} and (head in general or name not in _WELL_KNOWN):
         remarks = []  # Nothing else is said of the function, so it does not matter whether this defines it.

@@ -8,7 +8,7 @@ from porism.exact.claims.symbols import ALL_RELATIONS, CLOSING, OPENING, OPERATO
 from porism.exact.reading.grammar.layout import without_layout
 from porism.exact.reading.tokens import Token, check_length, check_runs, respelled, scan, written
 
-_CASE_WORDS = ("if", "for", "when", "otherwise")
+_CASE_WORDS = ("if", "for", "when", "otherwise", "and", "is", "even", "odd")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def items_of(tokens: list[Token]) -> list[Item]:
         if token.kind == "break":
             if depth == 0 and stretch and not _continues(stretch[-1], tokens[at:]):
                 close()
-        elif token.kind == "word" and depth > 0 and token.text in _CASE_WORDS:
+        elif token.kind == "word" and token.text in _CASE_WORDS and _is_in_cases(stretch):
             stretch.append(token)
         elif token.kind == "word" or at in asides or (depth == 0 and token.text in PUNCTUATION):
             close()
@@ -63,6 +63,10 @@ def items_of(tokens: list[Token]) -> list[Item]:
             depth += (token.text in OPENING or token.text == "cases") - (token.text in (*CLOSING, "endcases"))
     close()
     return _shared_modulus(items)
+
+
+def _is_in_cases(stretch: list[Token]) -> bool:
+    return sum((token.text == "cases") - (token.text == "endcases") for token in stretch) > 0
 
 
 def _continues(last: Token, rest: list[Token]) -> bool:

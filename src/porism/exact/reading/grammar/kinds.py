@@ -78,9 +78,8 @@ define("name", lambda term: term if term.op == "var" else None, "{expression}")
 define("names", lambda name, rest: (name, *(rest or ())), f"{{name}} [(, [{AND}] | {AND}) {{names}}]")
 define("names", lambda t: t.args if t.op == "tuple" and all(a.op == "var" for a in t.args) else None, "{expression}")
 define("comma_names", lambda name, rest: (name, *(rest or ())), "{name} , [{comma_names}]")
-for _value, _words in enumerate(
-    ["zero | 零", "one | 一", "two | 两 | 二", "three | 三", "four | 四", "five | 五", "six | 六"]
-):
+_COUNTS = "zero|零 one|一 two|两|二 three|三 four|四 five|五 six|六 seven|七 eight|八 nine|九 ten|十 eleven twelve"
+for _value, _words in enumerate(_COUNTS.split()):
     define("count", always(num(_value)), _words)
 
 INTEGER, POSITIVE = is_a("integer"), make("gt", IT, 0)
@@ -128,6 +127,22 @@ def _numbers(adjectives: Term | None) -> Term:
 @rule("plain_kind", "[{adjectives}] (constant | constants | 常数)")
 def _constants(adjectives: Term | None) -> Term:
     return marked(_numbers(adjectives), CONSTANT)
+
+
+@rule("plain_kind", "{adjectives} (divisor | divisors | factor | factors) of {operand}")
+def _divisors(adjectives: Term, whole: Term) -> Term | None:
+    """Only with a word that settles whether negative ones count."""
+    settled = any(part.op in ("gt", "prime") for part in parts(adjectives, "and"))
+    return (
+        all_of([INTEGER, adjectives, make("divides", IT, whole), make("le", IT, make("abs", whole))])
+        if settled
+        else None
+    )
+
+
+@rule("plain_kind", "{adjectives} multiple of {operand}", "[{adjectives}] multiples of {operand}")
+def _multiples(adjectives: Term | None, factor: Term) -> Term:
+    return all_of([INTEGER, adjectives or TRUE, make("divides", factor, IT)])
 
 
 define("plain_kind", same, "{adjectives}")
@@ -246,6 +261,10 @@ define("later_groups", same, "{kind_group}")
 define("groups", same, "{group}")
 define("variables", same, "{groups}")
 define("variables", Declaration, "{names}")
+define("variables", Declaration.given, "({groups} | {bare_names}) in the (range | interval) {relation}")
+define("variables", Declaration.given, "{kind_group} , {range_of} ,")
+define("range_of", lambda bounds: bounds if bounds.op == "and" else None, "{relation}")
+define("bare_names", Declaration, "{names}")
 define("declaration", Declaration.given, f"{{variables}} [[,] {SUCH_THAT} {{conditions}}]")
 define("declaration", Declaration.given, "{variables} [,] where {conditions}", "{variables} < {conditions} >")
 define("declaration", Declaration.given, "满足 {2:conditions} 的 {1:variables}")

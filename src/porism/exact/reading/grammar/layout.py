@@ -3,7 +3,7 @@
 import re
 
 from porism.exact.claims.language import unread
-from porism.exact.reading.formula import read_formula
+from porism.exact.reading.grammar.choices import without_choices
 
 # A title is dropped only if made of these words. Any other word might ask for a method or change the question.
 _LABEL = (
@@ -45,23 +45,18 @@ _PROSE = r"(?=\$(?!\$)|(?!Re|Im)[A-Z][a-z]+[ ,:.]|(?:A|for|if|let|prove|show|the
 _QUOTE_OR_BULLET = re.compile(rf"(?m)^> ?(?:{_PROSE}|(?=\*|\$\$.))|^[-*] +{_PROSE}")
 _EMPHASIS = re.compile(r"(?<![0-9A-Za-z)}*])(\*\*|__|\*(?=[A-Z][a-z]))(?=[^\s*])([^*\n]+?)(?<=\S)\1(?![0-9A-Za-z(*])")
 _TAGS = re.compile(r"</?(?:center|br|div|p)\b[^<>$]*>|\\(?:begin|end)\{(?:problem|theorem|lemma|center)\}")
-_CHOICE = re.compile(
-    r"\(?\\(?:textbf|mathrm|text|mathbf)\s*\{\s*\(?([A-E])\)?[\s\\]*\}\)?|(?<![\w^_])\(([A-E])\)"
-    r"|(?<=it is )([A-E])(?=\.?$)"
-)
-_SHOW = "Show that it is"
 
 
 def without_layout(text: str) -> str:
     text = _QUOTE_OR_BULLET.sub("", _HEADING.sub(_heading, text.strip()))
     text = _TAGS.sub("\n", _EMPHASIS.sub(r"\2", text))
-    text = re.sub(r"\[\[(?:[a-z ]+\|)?([a-z ]{4,})\]\]", r"\1", text)
+    text = re.sub(r"\[\[(?:[A-Za-z -]+\|)? ?([A-Za-z][A-Za-z -]{2,}?) ?\]\]", r"\1", text)
     text = re.sub(r"\bs\.t\.", " such that ", text)
     if bullet := re.search(r"(?m)^[-*+] .*\n+[-*+] ", text):
         raise unread(bullet[0].splitlines()[0])
     if label := _OPENING.match(text):
         text = text[label.end() :]
-    return _without_choices(text)
+    return without_choices(text)
 
 
 def _heading(found: re.Match[str]) -> str:
@@ -81,29 +76,3 @@ def restricting_title(text: str) -> str:
         if _TITLE.fullmatch(title.rstrip("# ")) and any(w.lower() not in body for w in _RESTRICTING.findall(title)):
             return str(title)
     return ""
-
-
-def _without_choices(text: str) -> str:
-    """ "… (A) 1 (B) 2 (C) 3. Show that it is (B)." becomes "… Show that it is 2." """
-    question, show, answer = text.rpartition(_SHOW)
-    marks = list(_CHOICE.finditer(question))
-    if not show or "".join(map(_letter, marks)) not in ("ABCD", "ABCDE"):
-        return text
-    ends = [mark.start() for mark in marks[1:]] + [len(question)]
-    options = {_letter(mark): _bare(question[mark.end() : end]) for mark, end in zip(marks, ends, strict=True)}
-    for option in options.values():
-        read_formula(option)
-    chosen = list(_CHOICE.finditer(text, len(question)))
-    values = [options.get(_letter(mark), "?") for mark in chosen]
-    values += filter(None, [_bare(_CHOICE.sub("", show + answer).removeprefix(show))])
-    stem = question[: marks[0].start()].rstrip()
-    stem = stem[:-1] if stem.count("$") % 2 and stem.endswith("$") else stem
-    return stem + "".join(f" {show} ${value}$." for value in values)
-
-
-def _letter(mark: re.Match[str]) -> str:
-    return mark[1] or mark[2] or mark[3]
-
-
-def _bare(option: str) -> str:
-    return re.sub(r"\\q?quad|\\[ ;]|[$~]", " ", option).strip().rstrip(". ")

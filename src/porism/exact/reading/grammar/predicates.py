@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from porism.exact.claims.evaluate import constant
 from porism.exact.claims.terms import (
     Term,
     all_of,
@@ -38,6 +39,24 @@ for _op, _english, _chinese in [
 ]:
     define("comparison", partial(_it, _op), f"({_english}) {{value}}")
     define("chinese_comparison", partial(_it, _op), f"({_chinese}) {{expression}}")
+define("comparison", lambda a, b: all_of([_it("gt", a), _it("lt", b)]), "strictly between {value} and {value}")
+
+
+@rule("comparison", "(between {value} and | from {value} (to | through)) {value} [,] inclusive [,]")
+@rule("comparison", "from {value} (to | through) {value}")
+def _within(low: Term, high: Term) -> Term:
+    if (constant(high - low) or 0) <= 0:
+        low, high = make("min", low, high), make("max", low, high)
+    return all_of([_it("ge", low), _it("le", high)])
+
+
+@rule("comparison", "between {value} and {value}")
+def _between(low: Term, high: Term) -> list[Term]:
+    """With its ends, or without."""
+    closed = _within(low, high)
+    return [all_of(make(bound.op[0] + "t", *bound.args) for bound in closed.args), closed]
+
+
 define("factors", lambda first, rest: (first, *(rest or ())), f"{{value}} [(, [and] | {AND}) [by] {{factors}}]")
 
 
@@ -108,14 +127,17 @@ define(
     lambda inner: _is_not(inner) and make("not", inner),
     "(is never | can never be | 不可能是 | 都不是) {property}",
 )
-define("predicate", lambda value: make("divides", IT, value), "(divides | [能] 整除) {value}")
+define("predicate", partial(_it, "gt"), "exceeds {value}")
+define("predicate", partial(_it, "le"), "(does | do) not exceed {value}")
+define("predicate", same, "(lies | lie) {comparison}")
+define("predicate", lambda value: make("divides", IT, value), "(divide | divides | [能] 整除) {value}")
 define("predicate", lambda value: denied(make("divides", IT, value)), "(does not divide | 不 [能] 整除) {value}")
 define("invariable", lambda value: make("not", make("divides", IT, value)), "never divides {value}")
 
 
 @rule(
     "predicate",
-    "(leaves | gives | has) [a] remainder [of] {last_option}"
+    "(leaves | gives | has | leave | give | have) [a] remainder [of] {last_option}"
     " (when divided by | (on | upon) division by | modulo) {value}",
 )
 @rule("predicate", "(除以 {2:expression} | 被 {2:expression} 除) 余 {1:last_option}")

@@ -29,6 +29,8 @@ from porism.exact.reading.grammar.values import OPEN
 
 def scoped(written: Problem, constants: Collection[str] = ()) -> list[Problem]:
     """One problem for each way to bind the letters. Those in `constants` were said to be the constants."""
+    if written.task == "ask" and len({len(parts(term, "tuple")) for term in (written.goal, *written.answers)}) > 1:
+        raise Misfit(unread(latex(written.answers[0])))
     check_always(written)
     return [_scoped(problem) for chosen in with_constants(written, constants) for problem in _with_denials(chosen)]
 
@@ -69,7 +71,7 @@ def _with_denials(problem: Problem) -> list[Problem]:
 
 def _opened(problem: Problem) -> Problem:
     """Moves the claim's leading "for all" and "if" among the hypotheses."""
-    hypotheses, goal = list(problem.hypotheses), problem.goal
+    hypotheses, goal = [part for h in problem.hypotheses for part in _witnessed(h, problem)], problem.goal
     while problem.task == "prove" and goal.op in ("forall", "implies"):
         if goal.op == "implies":
             hypotheses += parts(goal.args[0], "and")
@@ -82,6 +84,16 @@ def _opened(problem: Problem) -> Problem:
                 raise unclear_range(name)
         goal = goal.args[1]
     return replace(problem, hypotheses=tuple(dict.fromkeys(hypotheses)), goal=goal)
+
+
+def _witnessed(hypothesis: Term, problem: Problem) -> list[Term]:
+    """After "there is an x such that …", a question about x is about that x."""
+    body, bound = hypothesis, set()
+    while body.op == "exists":
+        bound.add(body.args[0].name)
+        body = body.args[1]
+    asked = problem.task == "ask" and bound & names(problem.goal) and not bound & names(*problem.hypotheses)
+    return parts(body, "and") if asked else [hypothesis]
 
 
 def _selections(term: Term) -> Iterator[Term]:
@@ -111,7 +123,9 @@ def _with_selection(problem: Problem) -> Problem:
         variables = free(value, condition, *taken)
         described = names(condition, *taken)
         varying = names(*variables) - {h.args[0].name for h in taken if _fixes(h)}
-        if not alike(varying) or not variables or (described and names(value) - described):
+        # Letters that one condition ties together vary together, unless some look like parameters of x.
+        tied = any(varying <= names(h) for h in taken) and len({name[0] in "xyzwt" for name in varying}) == 1
+        if not (alike(varying) or tied) or not variables or (described and names(value) - described):
             raise unclear_range(", ".join(variable.name for variable in variables))
         subject = joined("tuple", variables)
     else:
@@ -147,7 +161,7 @@ def _check_bindings(term: Term, outside: set[str], declared: set[str]) -> None:
     bound = {variable.name for variable in bound_by(term)}
     # A sum may reuse a declared letter as its index. An undeclared one has probably slipped out of the sum.
     if clash := bound & (outside - declared if term.op in ("sum", "prod") else outside):
-        raise unclear_range(min(clash))
+        raise Misfit(unclear_range(min(clash)))
     if term.op in BINDERS and term.op not in ("sum", "prod"):
         outside, declared = outside | bound, declared | bound
     for arg in term.args:
@@ -156,10 +170,7 @@ def _check_bindings(term: Term, outside: set[str], declared: set[str]) -> None:
 
 def _check_shapes(problem: Problem) -> None:
     """Tuples are only asked for or given as answers; nothing is left of the grammar's placeholders."""
-    shapes = {len(parts(term, "tuple")) for term in (problem.goal, *problem.answers)}
     pending = [part for term in problem.terms for part in (parts(term, "tuple") if problem.task == "ask" else [term])]
-    if problem.task == "ask" and len(shapes) > 1:
-        raise Misfit(unread(latex(problem.answers[0])))
     while pending:
         term = pending.pop()
         if term.op in ("tuple", "solvable", "distinct") or term == IT:

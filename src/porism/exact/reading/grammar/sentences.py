@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from porism.exact.claims.terms import (
+    SELECTIONS,
     TRUE,
     Term,
     all_of,
-    any_of,
-    free,
     implies,
-    joined,
     make,
     num,
     parts,
@@ -21,16 +19,15 @@ from porism.exact.claims.terms import (
 )
 from porism.exact.reading.grammar.clauses import WE_HAVE, loosely
 from porism.exact.reading.grammar.items import Item
-from porism.exact.reading.grammar.kinds import AND, EVERY, IT, SUCH_THAT, Declaration, about
+from porism.exact.reading.grammar.kinds import AND, EVERY, SUCH_THAT, Declaration, about
 from porism.exact.reading.grammar.rules import Parser, always, define, rule, same, terminal
-from porism.exact.reading.grammar.values import selected, values_of
 
 
 @dataclass(frozen=True)
 class Step:
     role: str
-    """assume, claim, state (a bare sentence), conclude ("Then …"), ask, simplify, solve, answer, fraction or
-    induction."""
+    """assume, claim, state (a bare sentence), conclude ("Then …"), ask, simplify, solve, answer, fraction,
+    example (one solution is enough) or induction."""
     term: Term = TRUE
     defines: bool = False
     """Whether it is assumed with a word that defines, such as "let", and not with "if" or "suppose"."""
@@ -39,7 +36,7 @@ class Step:
 Steps = tuple[Step, ...]
 
 
-def _one(role: str, term: Term | None) -> Steps | None:
+def one(role: str, term: Term | None) -> Steps | None:
     return (Step(role, term),) if term else None
 
 
@@ -54,7 +51,11 @@ def _sequence_name(parser: Parser, item: Item) -> bool | None:
 
 terminal("sequence", _sequence_name)
 define("let", always(True), "let | [we] define | put | set | consider | 设 | 令 | 记 | 定义")
-define("let", always(False), "(suppose | [we] assume | given) [that] | fix | 已知 | 假设 | 给定")
+define(
+    "let",
+    always(False),
+    "(suppose | [we] assume | assuming | given | it is (known | given)) [that] | fix | 已知 | 假设 | 给定",
+)
 _SEQUENCE = "(a | the) sequence [of (numbers | integers)]"
 _BY = "[defined | given] [recursively] (by | as | with | such that | satisfying) [:]"
 _SHOW = "[please] (prove [or disprove] | show | verify | demonstrate | establish | check)"
@@ -66,10 +67,6 @@ _PROVE = (
     " [(下列 | 以下 | 下面的) ([恒] 等式 | 不等式 | 命题 | 结论) [成立] [.]] [, | :])"
 )
 _INDUCTION = "[[the principle of] mathematical] induction [on {name}]"
-_FIND = (
-    "(what (is | are) | find | work out | compute | evaluate | calculate | determine"
-    " | which of the following is equal to | [试] 求 [出] | 计算) [:]"
-)
 _WHERE = "[,] (where | 其中)"
 
 
@@ -93,7 +90,22 @@ define("condition", _being, "{names} (is | are) (any | [an] arbitrary) {plain_ki
 define("setting", lambda declared: declared.condition, f"[{EVERY}] {{kind_group}}")
 define("setting", lambda variables, kind: about(kind, *variables), "{names} {kind}")
 define("settings", lambda a, b: all_of([a, b or TRUE]), f"{{setting}} [(, [{AND}] | {AND}) [let] {{settings}}]")
-define("assumption", same, "[函数] {conditions}")
+define("assumption", same, "[函数 | the [two] (function | functions)] {conditions}")
+define("assumption", lambda _, b: b, f"{{name}} (be | is) (a | the) function ({_BY} | for which) {{conditions}}")
+define(
+    "assumption",
+    lambda _, b: b,
+    f"(a | the) (function | operation) [{{name}} | {{operation}}] [be | is] {_BY} {{conditions}}",
+)
+define(
+    "declared", lambda _, b: b, f"(a | the) (function | operation) [{{name}} | {{operation}}] is {_BY} {{conditions}}"
+)
+terminal("operation", lambda _, item: TRUE if [token.kind for token in item.tokens] == ["operation"] else None)
+define(
+    "setting",
+    lambda x, value: make("eq", x, value) if x.op in ("var", "call") else None,
+    "{expression} (be | denote | equal) {value}",
+)
 define(
     "assumption",
     lambda a, b: all_of([a, b or TRUE]),
@@ -104,6 +116,15 @@ define(
     "assumption", lambda _, b: b, f"{_SEQUENCE} [{{sequence}}] [be | is] ({_BY} | satisfy | satisfies) {{conditions}}"
 )
 define("assumption", lambda _, b: b, "[在] 数列 {sequence} (满足 | 中 ,) [:] {conditions}")
+
+
+@rule("assumption", f"{{name}} (be | is) a linear function ({SUCH_THAT} | and) {{conditions}}")
+def _linear(name: Term, conditions: Term) -> Term:
+    x, slope, start = var("x"), var("m_1"), var("m_0")
+    real = [Term("is", (letter,), sort="real") for letter in (slope, start)]
+    return all_of([make("forall", x, make("eq", Term("call", (x,), name.name), slope * x + start)), *real, conditions])
+
+
 define("assumptions", lambda a, b: all_of([a, b or TRUE]), f"{{assumption}} [{_WHERE} {{conditions}}]")
 
 define("supposition", lambda defines, given: Step("assume", given, defines), "{let} [further] [that] [:] {assumptions}")
@@ -113,20 +134,32 @@ define(
 )
 define("opening", lambda declared: Step("assume", declared.condition), f"(for | 对 [于]) [{EVERY}] {{declaration}}")
 define("led", lambda step: (step,), "[and] {supposition}")
+define("led", lambda given, more: (given, more), "{opening} , {supposition}")
 define("led", lambda given, goal: (given, *goal), "{opening} [,] [then | 则] {goal}")
 
 
-@rule("led", f"(for | 对 [于]) [{EVERY}] {{declaration}} [,] (let | define | 设 | 令 | 记 | 定义) {{relation}}")
+@rule("led", f"(for | 对 [于]) [{EVERY}] {{declaration}} [,] (let | [we] define | 设 | 令 | 记 | 定义) {{relation}}")
 def _defined_for(declared: Declaration, equation: Term) -> Steps | None:
     general = equation.op == "eq" and equation.args[0].op == "call"
     return (Step("assume", _counted(declared, equation), defines=True),) if general else None
 
 
 define("led", same, "[then] {goal}")
-define("led", partial(_one, "conclude"), f"(then | 则 | 那么) [,] {WE_HAVE} {{statement}}")
-define("bare", partial(_one, "state"), f"{WE_HAVE} {{statement}}")
-define("bare", partial(_one, "assume"), "{declared}")
-define("declared", lambda a, b: all_of([a, b]), "[the] {settings} (satisfy | satisfies | 满足) {conditions}")
+define("led", partial(one, "conclude"), f"(then | 则 | 那么) [,] {WE_HAVE} {{statement}}")
+define("bare", partial(one, "state"), f"{WE_HAVE} {{statement}}")
+define(
+    "bare",
+    partial(one, "assume"),
+    "[in this problem ,] {declared}",
+    "[if] {unnamed_givens}",
+    "in this problem , {assumptions}",
+)
+define(
+    "declared",
+    lambda a, b: all_of([a, b]),
+    "[the] {settings} (satisfy | satisfies | (is | are) such that | (has | have) the property that | 满足)"
+    " {conditions}",
+)
 define("declared", lambda a, b: all_of([a.condition, b]), "[the] {declaration} (satisfy | satisfies) {conditions}")
 define("declared", lambda _, b: b, f"{_SEQUENCE} [{{sequence}}] (is {_BY} | satisfies) {{conditions}}")
 define("declared", lambda _, b: b, "[在] 数列 {sequence} (满足 | 中 ,) [:] {conditions}")
@@ -138,16 +171,18 @@ define("rest", lambda c, rest: (Step("state", c), *(rest or ())) if c.op == "imp
 
 @rule("statement", f"{{junction}} ({_WHERE} {{conditions}} | [,] < [where | for | 其中] {{conditions}} >)")
 def _where(claim: Term, condition: Term) -> list[Term]:
+    if condition.op == "eq" and condition.args[0].op == "var" and condition.args[1].op in SELECTIONS:
+        return [substitute(claim, {condition.args[0].name: condition.args[1]})]
     declared = tuple(
         dict.fromkeys(p.args[0] for p in parts(condition, "and") if p.op == "is" and p.args[0].op == "var")
     )
     return loosely(claim, Declaration(declared, condition)) if declared else [implies(condition, claim)]
 
 
-define("goal", partial(_one, "claim"), f"{_PROVE} {WE_HAVE} {{statement}}")
+define("goal", partial(one, "claim"), f"{_PROVE} {WE_HAVE} {{statement}}")
 define(
     "goal",
-    partial(_one, "claim"),
+    partial(one, "claim"),
     "(prove | show) (the following | that the following) (inequality | identity) [holds] {clause}",
 )
 
@@ -179,105 +214,9 @@ def _counting(first: Term, *later: Term | None) -> Declaration | None:
 terminal("dots", lambda _, item: TRUE if str(item) == "..." else None)
 define(
     "goal",
-    lambda declared, claim: _one("claim", _counted(declared, claim)),
+    lambda declared, claim: one("claim", _counted(declared, claim)),
     f"{_SHOW} [that] {_FOLLOWING} [holds | is true] for {EVERY} {{declaration}} (: | .) {{junction}}",
 )
-define("goal", lambda steps, given: (Step("assume", given or TRUE), *steps), "{question} [{given}]")
-define("given", same, f"[,] (if | when | where | given [that] | {SUCH_THAT} | 其中) {{assumptions}}")
-define("given", lambda declared: declared.condition, "for {declaration}")
-define("question", partial(_one, "ask"), f"{_FIND} {{value}}", "{value} (是 | 为 | 等于) 多少")
-define("question", lambda values: _one("ask", Term("tuple", values)), f"{_FIND} [the values of] {{values}} [的值]")
-define("question", partial(_one, "simplify"), "(simplify | expand | 化简 | 展开) [:] {value}")
-define(
-    "question",
-    lambda x: _one("ask", make("divisor_count", x)),
-    "how many positive (divisors | factors) does {value} have",
-)
-
-
-@rule("question", "for (what | which) {variables} (is [it true that] | does | do | are) {conditions}")
-@rule("question", f"{_FIND} the {{kind_group}} {SUCH_THAT} {{conditions}}")
-def _for_what(declared: Declaration, condition: Term) -> Steps:
-    return (Step("solve", values_of(declared.given(condition))),)
-
-
-@rule("question", f"(find | determine | what are | [试] 求 [出]) {EVERY} [the] [possible] {{solutions}}")
-@rule("question", "[试] 求 {chinese_solutions}")
-def _find_all(declared: Declaration) -> Steps:
-    return (Step("solve", values_of(declared)),)
-
-
-define("chinese_solutions", lambda declared: declared if declared.condition != TRUE else None, "{solutions}")
-
-
-@rule("question", "(solve | 解) [for {2:variables} [, | :] [given that | if | in]] [:] {1:conditions}")
-@rule("question", "solve {conditions} for {variables}")
-def _solve(condition: Term, declared: Declaration | None) -> Steps | None:
-    unknowns = tuple(sorted(free(condition), key=lambda variable: variable.name))
-    return _for_what(declared or Declaration(unknowns), condition) if unknowns else None
-
-
-@rule("question", "solve {conditions} {among}")
-def _solve_among(condition: Term, kind: Term) -> Steps | None:
-    said = about(kind, *free(condition))
-    return _solve(all_of([said, condition]), None) if said else None
-
-
-@rule("question", "for what {variables} is {value} {properties}")
-def _for_what_is(declared: Declaration, value: Term, said: Term) -> Steps | None:
-    condition = about(said, value)
-    return _for_what(declared, condition) if condition else None
-
-
-@rule(
-    "question",
-    "{value} (can be (written | expressed) (as | in the form) | is) {expression} , where {pair} are"
-    f" (relatively prime | coprime) positive integers . {_FIND} {{expression}}",
-)
-def _in_lowest_terms(value: Term, fraction: Term, pair: tuple[Term, Term], asked: Term) -> Steps | None:
-    if fraction != make("div", *pair) or any(part.op != "var" for part in pair):
-        return None
-    lowest = {part.name: make(op, value) for part, op in zip(pair, ("numerator", "denominator"), strict=True)}
-    return (Step("assume", make("gt", value, 0)), Step("ask", substitute(asked, lowest))) if not free(value) else None
-
-
-@rule("question", "how many {solutions} [are there]")
-def _how_many(declared: Declaration) -> Steps | None:
-    return _one("ask", selected("count", declared))
-
-
-@rule("question", f"how many {{declaration}} (satisfy | are there {SUCH_THAT}) {{conditions}}")
-@rule("question", "for how many {declaration} (is [it true that] | does) {conditions}")
-def _how_many_with(declared: Declaration, condition: Term) -> Steps | None:
-    return _how_many(declared.given(condition))
-
-
-@rule("question", "for how many {declaration} is {value} {properties}")
-def _how_many_make(declared: Declaration, value: Term, said: Term) -> Steps | None:
-    condition = about(said, value)
-    return _how_many(declared.given(condition)) if condition else None
-
-
-@rule("question", "how many {plain_kind} [{comparison}] are {properties}")
-def _how_many_are(kind: Term, comparison: Term | None, said: Term) -> Steps | None:
-    condition = about(all_of([kind, comparison or TRUE, said]), var("n"))
-    closed = free(said, comparison or TRUE) == [IT]
-    return _how_many(Declaration((var("n"),), condition)) if condition and closed else None
-
-
-# An answer is a proposition: about the unknowns by name, or about `IT`, the thing asked for.
-define("answer", lambda value: make("eq", IT, value), "{expression}")
-define("answer", lambda values: joined("or", (make("eq", IT, value) for value in values)), "{values}", "{options}")
-define("answer", same, "{junction}", "{set}")
-define("answer", lambda a, b: any_of([a, b]) if free(a) == free(b) else all_of([a, b]), "{relation} , {relation}")
-define(
-    "led",
-    partial(_one, "answer"),
-    "((show | prove) that (it | the answer) is | 证明 (答案 | 它 | 结果) (是 | 为)) [:] {answer}",
-)
-define("led", always((Step("fraction"),)), "express your answer as a [common | simplified] fraction [in lowest terms]")
-define("led", always(()), "express your answer in interval notation")
-
 _END = "(. [.] | ? | ;)"
 define("text", lambda first, rest: first + (rest or ()), "({led} | {bare}) [{rest}]")
 define(

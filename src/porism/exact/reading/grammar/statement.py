@@ -20,10 +20,13 @@ from porism.exact.claims.terms import (
     rewritten,
     substitute,
 )
+from porism.exact.reading.grammar import questions, roots  # noqa: F401  (they add their rules)
 from porism.exact.reading.grammar.definitions import general_equations, with_definitions
 from porism.exact.reading.grammar.items import Item, items_of, known_tokens, plain_text, with_shared_bounds
 from porism.exact.reading.grammar.kinds import IT, about
 from porism.exact.reading.grammar.layout import restricting_title
+from porism.exact.reading.grammar.phrases import with_inverses
+from porism.exact.reading.grammar.references import with_references
 from porism.exact.reading.grammar.rules import VOCABULARY, Parser
 from porism.exact.reading.grammar.scopes import scoped
 from porism.exact.reading.grammar.sentences import Step, Steps
@@ -121,15 +124,21 @@ def _problems(readings: Iterable[Steps], setting: _Setting) -> list[Problem]:
 def _bound(steps: Steps, setting: _Setting) -> Iterator[Problem]:
     """The problems that one division into sentences can mean."""
     induction = next((step.term.name for step in steps if step.role == "induction"), None)
-    steps = tuple(replace(s, term=with_meanings(s.term, setting.meanings)) for s in steps if s.role != "induction")
-    written = _assembled(steps)
+    assumed = setting.assumed + tuple(_one_is_enough() for step in steps if step.role == "example")
+    steps = tuple(step for step in steps if step.role not in ("induction", "example"))
+    steps = tuple(replace(step, term=with_inverses(with_meanings(step.term, setting.meanings))) for step in steps)
+    written = with_references(_assembled(steps))
     sentences = [(step.term, step.defines) for step in steps if set(parts(step.term, "and")) <= set(written.hypotheses)]
     if written.goal.op == "implies" and contains(premise := written.goal.args[0], ("call",)):
         sentences.append((premise, False))
         written = replace(written, hypotheses=(*written.hypotheses, *parts(premise, "and")), goal=written.goal.args[1])
     for problem in scoped(with_definitions(written, set(general_equations(sentences))), setting.meanings):
         caveat = _caveat(problem, setting.lone, setting.title)
-        yield replace(problem, caveat=caveat, induction=induction, assumptions=problem.assumptions + setting.assumed)
+        yield replace(problem, caveat=caveat, induction=induction, assumptions=problem.assumptions + assumed)
+
+
+def _one_is_enough() -> str:
+    return say("One solution may be enough. Write “find all”.", "也许只需求出一个解。请写“求所有”。")
 
 
 def _caveat(problem: Problem, lone: bool, title: str) -> str:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from porism.exact.claims.terms import TRUE, Term, all_of, free, fresh, joined, make, num, parts, var, walk
+from porism.exact.claims.terms import TRUE, Term, all_of, contains, free, fresh, joined, make, num, parts, var, walk
 from porism.exact.reading.grammar.kinds import AND, DISTINCT, IT, SUCH_THAT, Declaration, about
 from porism.exact.reading.grammar.marks import POLYNOMIAL, ROOTS, marked, unmarked
 from porism.exact.reading.grammar.rules import always, define, rule, same
@@ -11,13 +11,17 @@ OPEN = Term("tuple")
 """As the variables of `values`: whichever variables the hypotheses leave open."""
 
 define("value", same, "{expression}", "[the] {described}", "{chinese_value}")
-define("described", same, "(expression | sum | product | number | integer | quantity | fraction) {expression}")
+define(
+    "described",
+    same,
+    "(expression | sum | product | number | integer | quantity | fraction | [ordered] (pair | triple)) {expression}",
+)
 define("described", partial(make, POLYNOMIAL), "polynomial {expression}")
 define(
     "described",
     same,
     "[exact | simplified] [numerical] value of {value}",
-    "following (expression | sum | product) [:] {expression}",
+    "following [expression | sum | product] [:] {expression}",
 )
 define("chinese_value", same, "[代数式 | 表达式] {expression} [的值]")
 define("values", lambda first, rest: (first, *rest), f"{{value}} (, [{AND}] | {AND}) {{more_values}}")
@@ -31,11 +35,6 @@ define("described", partial(make, "mod"), "modulo {2:expression} (remainder | re
 define("described", lambda term: term if term.op == "mod" else None, "(remainder | residue) of {expression}")
 define("chinese_value", partial(make, "mod"), "{expression} (除以 {expression} | 被 {expression} 除) [所得] 的余数")
 define("described", lambda a, b: make("abs", a - b), "positive difference (between | of) {value} and {value}")
-define(
-    "described",
-    lambda share, whole: share * whole if share.args[1:] == (num(100),) else None,
-    "{expression} of {value}",
-)
 
 for _op, _english, _chinese in [
     ("gcd", "(greatest | highest) common (divisor | factor)", "最大公 (约 | 因) 数"),
@@ -75,10 +74,13 @@ for _english, _chinese, _action in [
         "真因数之和",
         lambda x: make("divisor_sum", x) - x,
     ),
-    ("sum of the digits", "各位数字之和", partial(make, "digit_sum")),
+    ("sum of the [decimal] digits", "各位数字之和", partial(make, "digit_sum")),
 ]:
     define("function", always(_action), _english)
     define("chinese_function", always(_action), _chinese)
+define("value", lambda action: action(IT), "its {function}")
+define("operand", always(make("digit_sum", IT)), "the sum of its digits")
+define("value", always(make("digit_sum", IT)), "the sum of its digits")
 define("described", lambda action, x: action(x), "{function} (of | in) {value}")
 define("chinese_value", lambda x, action: action(x), "{expression} 的 {chinese_function}")
 
@@ -131,24 +133,25 @@ def _two_kinds(*kinds: Term) -> Unnamed | None:
     return (Declaration(variables, all_of([first, second])), variables) if first and second else None
 
 
-def _combined(op: str, unnamed: Unnamed, degree: int | None) -> tuple[Declaration, Term] | None:
-    declared, members = unnamed
-    return (declared, joined(op, (m**degree if degree else m for m in members))) if len(members) > 1 else None
+Generic = tuple[Declaration, tuple[Term, ...], Term]
+"""Unnamed numbers, and a value made from them."""
+
+
+def _combined(op: str, unnamed: Unnamed, degree: int | None = None) -> Generic | None:
+    members = unnamed[1]
+    return (*unnamed, joined(op, (m**degree if degree else m for m in members))) if len(members) > 1 else None
 
 
 define("generic", partial(_combined, "add"), "the sum of [the {2:degree} of] {1:unnamed}")
 define("generic", partial(_combined, "add"), "{unnamed} (的 | 之) [{degree}] 和")
-define(
-    "generic",
-    lambda unnamed: _combined("mul", unnamed, None),
-    "the product of {unnamed}",
-    "{unnamed} (的 | 之) [乘] 积",
-)
+define("generic", partial(_combined, "mul"), "the product of {unnamed}", "{unnamed} (的 | 之) [乘] 积")
+define("generic", partial(_combined, "gcd"), "the greatest common (divisor | factor) of {unnamed}")
+define("generic", partial(_combined, "lcm"), "the least common multiple of {unnamed}")
 
 
 @rule("generic", "the {function} of {unnamed}", "{2:unnamed} 的 {1:chinese_function}")
-def _of_unnamed(action: "partial[Term]", unnamed: Unnamed) -> tuple[Declaration, Term] | None:
-    return (unnamed[0], action(unnamed[1][0])) if len(unnamed[1]) == 1 else None
+def _of_unnamed(action: "partial[Term]", unnamed: Unnamed) -> Generic | None:
+    return (*unnamed, action(unnamed[1][0])) if len(unnamed[1]) == 1 else None
 
 
 def values_of(declared: Declaration) -> Term:
@@ -156,12 +159,24 @@ def values_of(declared: Declaration) -> Term:
     return make("values", subject, declared.condition, subject)
 
 
-@rule("solutions", "{kind} [[(that | which) (is | are)] {comparison}] [(that | which) (is | are) {property}]")
+@rule("solutions", "{kind} [[(that | which) (is | are)] {comparison} | , {comparison} ,] [{relative}]")
 def _unnamed_solutions(kind: Term, *properties: Term | None) -> Declaration | None:
-    said = [part for part in properties if part]
-    unknown = fresh("", *said, like="n")
+    said = [part for part in properties if part] + [TRUE] * contains(kind, ("divides", "le"))
+    unknown = fresh("", kind, *said, like="n")
     condition = about(all_of([kind, *said]), unknown)
     return Declaration((unknown,), condition) if said and condition else None
+
+
+define("verb_phrase", same, "{predicate}", "are {properties}")
+define("verb_phrase", lambda value: make("eq", IT, value), "is {value}")
+define("verb_phrases", lambda a, b: all_of([a, b or TRUE]), "{verb_phrase} [[,] (and | but) [also] {verb_phrases}]")
+define("relative", same, "(that | which) {verb_phrases}")
+
+
+@rule("solutions", "{kind_group} {relative}")
+def _described_further(declared: Declaration, said: Term) -> Declaration | None:
+    condition = about(said, *declared.variables)
+    return declared.given(condition) if condition else None
 
 
 @rule("solutions", f"{{plain_kind}} {SUCH_THAT} {{conditions}}")
@@ -174,7 +189,7 @@ def _satisfying(kind: Term | None, condition: Term) -> Declaration | None:
 
 @rule("solutions", "[{plain_kind}] (solution | solutions | root | roots) (of | to) {equation}")
 @rule("solutions", "{2:conditions} 的 [所有 | 全部] [{1:plain_kind}] (解 | 根)")
-def _roots(kind: Term | None, condition: Term) -> Declaration | None:
+def roots_of(kind: Term | None, condition: Term) -> Declaration | None:
     said = parts(kind or TRUE, "and")
     rest = all_of(part for part in said if part != DISTINCT)
     return _satisfying(rest, condition if DISTINCT in said else marked(condition, ROOTS))
@@ -200,6 +215,46 @@ def selected(op: str, declared: Declaration) -> Term | None:
     return make(op, values_of(declared)) if said and (op == "count" or len(declared.variables) == 1) else None
 
 
+@rule("described", "[unique | only] {lone_solution}")
+def _the_one(declared: Declaration) -> Term | None:
+    return selected("only", declared)
+
+
+define("lone_solution", roots_of, "[{plain_kind}] (solution | root) (of | to) {equation}")
+define("tally", always("count"), "number")
+define("tally", always("total"), "sum")
+define("tally", always("product"), "product")
+
+
+@rule("described", "({extreme} value | {tally} of the different values) of {value} over the {declaration}")
+@rule("chinese_value", "{2:expression} < 取遍 {3:declaration} > 的 ({1:extreme} 值 | {1:chinese_tally})")
+def _over(op: str, value: Term, declared: Declaration) -> Term:
+    return make(op, make("values", joined("tuple", declared.variables), declared.condition, value))
+
+
+define("described", partial(_over, "only"), "only value of {value} over the {declaration}")
+for _op, _words in [
+    ("count", "不同取值的个数"),
+    ("total", "所有不同取值之和"),
+    ("product", "所有不同取值之积"),
+    ("only", "唯一取值"),
+]:
+    define("chinese_tally", always(_op), _words)
+
+
+@rule("described", "{tally} of [all [of]] the {count} [possible] {solutions}")
+def _selected_of(op: str, count: Term, declared: Declaration) -> Term | None:
+    """ "The sum of the two solutions" has a value only if there are two."""
+    chosen = selected(op, declared)
+    return chosen and make("cases", make("eq", make("count", chosen.args[0]), count), chosen)
+
+
+@rule("described", "positive difference (between | of) the [two] {solutions}")
+def _spread(declared: Declaration) -> Term | None:
+    low, high = selected("least", declared), selected("greatest", declared)
+    return low and high and make("cases", make("eq", make("count", low.args[0]), 2), high - low)
+
+
 @rule("described", "{gathered} (distinct | different) [possible] {solutions}")
 def _selected_once(op: str, declared: Declaration) -> Term | None:
     return selected(op, Declaration(declared.variables, unmarked(declared.condition)))
@@ -215,6 +270,11 @@ def _selected_by(condition: Term, op: str, declared: Declaration) -> Term | None
 @rule("chinese_value", "[函数] {2:expression} [{3:range}] 的 {1:extreme} 值")
 def _open_selection(op: str, value: Term, condition: Term | None) -> Term:
     return make(op, make("values", OPEN, condition or TRUE, value))
+
+
+@rule("described", "{extreme} [possible] value (of | for) {name} (in | for) the equation {relation}")
+def _in_equation(op: str, letter: Term, equation: Term) -> Term:
+    return _open_selection(op, letter, equation)
 
 
 @rule("described", "{extreme} [possible] value of [the function] {relation} [{range}]")

@@ -1,0 +1,128 @@
+"""Arithmetic in words: "8 less than twice x", "the inverse of 3 modulo 7", "the distance from (1, 2) to the origin".
+
+There is no rule for two operators in a row, since words have no brackets.
+"""
+
+from functools import partial
+
+from porism.exact.claims.evaluate import constant
+from porism.exact.claims.terms import Term, all_of, fresh, joined, make, names, num, substitute
+from porism.exact.reading.grammar.kinds import INTEGER, IT, about
+from porism.exact.reading.grammar.rules import always, define, rule, same
+
+define("operand", same, "{expression}", "the {described}")
+define("value", lambda a, b: a + b, "{operand} (plus | increased by | 加 [上]) {operand}")
+define("value", lambda a, b: a - b, "{operand} (minus | decreased by | 减 [去]) {operand}")
+define("value", lambda a, b: a * b, "{operand} (times | multiplied by | 乘 [以]) {operand}")
+define("value", lambda a, b: a / b, "{operand} divided by {operand}")
+define("value", same, "{multiple}")
+define("multiple", lambda x: num(2) * x, "[exactly] twice {operand}")
+define("multiple", lambda x: x / 2, "[one] half of {operand}")
+define("multiple", lambda x, times: times * x, "{expression} 的 {expression} 倍")
+define("value", lambda a, b: b + a, "{expression} (more | greater) than ({operand} | {multiple})")
+define("value", lambda a, b: b - a, "{expression} less than ({operand} | {multiple})")
+define("value", lambda share, whole: share / 100 * whole, "{expression} percent of {operand}")
+define("value", lambda share, whole: share * whole if share.op == "div" else None, "{expression} of {operand}")
+define("described", lambda a, b: a + b, "result when {value} is (increased by | added to) {value}")
+define("described", lambda a, b: a - b, "result when {value} is decreased by {value}")
+define("described", lambda a, b: b - a, "result when {value} is subtracted from {value}")
+define("described", lambda a, b: a * b, "(result | product) when {value} is multiplied by {value}")
+define("described", lambda a, b: a / b, "ratio of {value} to {value}")
+define("described", lambda a, b: [make("abs", a - b), a - b], "difference (between | of) {value} and {value}")
+define("described", lambda xs: joined("add", xs) / len(xs), "(average | [arithmetic] mean) of {values}")
+define("described", partial(Term, "max"), "(larger | greater | largest | greatest | maximum) of {values}")
+define("described", partial(Term, "min"), "(smaller | lesser | smallest | least | minimum) of {values}")
+define("described", lambda f, xs: joined("add", map(f, xs)), "sum of the {functions} of {values}")
+define("functions", always(lambda x: x**2), "squares")
+define("functions", always(lambda x: x**3), "cubes")
+define("functions", always(lambda x: num(1) / x), "reciprocals")
+define("described", same, "decimal (integer | number) {expression}")
+define(
+    "described",
+    lambda _, n: n,
+    "base {ten} (integer | number) {expression}",
+    "base {ten} (equivalent | representation | value) of {value}",
+)
+define("ten", lambda base: base if base == num(10) else None, "{expression}")
+
+
+@rule("described", "[multiplicative] inverse (of | to) {value} modulo {expression}")
+def inverse(value: Term, modulus: Term) -> Term:
+    t = fresh("", value, modulus, like="t")
+    said = all_of([INTEGER, make("ge", IT, 0), make("lt", IT, modulus), make("cong", value * IT, 1, modulus)])
+    return make("only", make("values", t, about(said, t) or t, t))
+
+
+define(
+    "described",
+    lambda term: inverse(*term.args) if term.op == "mod" else None,
+    "[multiplicative] inverse (of | to) {expression}",
+)
+define(
+    "property",
+    lambda value, modulus: make("cong", value * IT, 1, modulus),
+    "(a multiplicative | an) inverse (of | to) {value} modulo {expression}",
+)
+
+
+def with_inverses(term: Term, modulus: Term | None = None) -> Term:
+    """`term` with each a⁻¹ that is reduced modulo a number written as that inverse."""
+    if term.op in ("mod", "cong") and constant(term.args[-1]):
+        return term.having([*(with_inverses(arg, term.args[-1]) for arg in term.args[:-1]), term.args[-1]])
+    if modulus and term.op == "pow" and constant(term.args[1]) == -1 and not names(term):
+        return inverse(with_inverses(term.args[0], modulus), modulus)
+    inner = modulus if term.op in ("add", "mul", "neg") else None
+    return term.having(with_inverses(arg, inner) for arg in term.args)
+
+
+define("point", lambda p: p.args if p.op == "tuple" and len(p.args) == 2 else None, "[[the] point] {expression}")
+define("point", always((num(0), num(0))), "the origin")
+define("points", lambda p, q: (p, q), "[the] [points] {point} (and | to) {point}")
+define(
+    "curve",
+    lambda equation: equation if equation.op == "eq" and names(equation) & {"x", "y"} else None,
+    "[the] (line | parabola | curve | circle | graph of [the (equation | line)])"
+    " [(with | given by | defined by | described by) [the] equation] {relation}",
+)
+_LINE = "line (through | passing through | containing | that (passes through | contains) | joining)"
+
+
+@rule("described", "distance (between | from) {points}")
+def _distance(points: tuple[tuple[Term, ...], ...]) -> Term:
+    return make("root", joined("add", ((a - b) ** 2 for a, b in zip(*points, strict=True))), 2)
+
+
+@rule("described", "midpoint of [the [line] segment (between | joining | with endpoints)] {points}")
+def _midpoint(points: tuple[tuple[Term, ...], ...]) -> Term:
+    return Term("tuple", tuple((a + b) / 2 for a, b in zip(*points, strict=True)))
+
+
+@rule("described", f"slope of (the | a) {_LINE} {{points}}")
+def _slope(points: tuple[tuple[Term, ...], ...]) -> Term:
+    (a, b), (c, d) = points
+    return (d - b) / (c - a)
+
+
+@rule("simple", "{point} (lies | is) on {curve}")
+@rule("simple", "{2:curve} (passes through | contains) {1:point}")
+def _lies_on(point: tuple[Term, ...], curve: Term) -> Term:
+    return substitute(curve, dict(zip("xy", point, strict=True)))
+
+
+@rule("simple", "the {described} (is | equals) {point}")
+def _same_point(described: Term, point: tuple[Term, ...]) -> Term | None:
+    fits = described.op == "tuple"
+    return all_of(make("eq", a, b) for a, b in zip(described.args, point, strict=True)) if fits else None
+
+
+define(
+    "simple",
+    lambda a, m, r: make("eq", make("mod", a, m), r),
+    "when {value} is divided by {value} [,] the remainder is {value}",
+    "{value} divided by {value} (leaves | gives | has) [a] remainder [of] {value}",
+)
+define(
+    "simple",
+    lambda a, m, q, r: all_of([make("eq", make("floor", a / m), q), make("eq", make("mod", a, m), r)]),
+    "when {value} is divided by {value} [,] the quotient is {value} and the remainder is {value}",
+)

@@ -1,0 +1,197 @@
+"""Numbers that have no letter: the terms of "an arithmetic sequence", and "two numbers" with "their sum".
+
+A phrase that refers to them is a placeholder until the whole statement shows the one thing that it can mean.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from porism.exact.claims.language import Misfit, say
+from porism.exact.claims.problem import Problem
+from porism.exact.claims.terms import (
+    TRUE,
+    Term,
+    all_of,
+    free,
+    fresh,
+    make,
+    names,
+    num,
+    parts,
+    rewritten,
+    substitute,
+    walk,
+)
+from porism.exact.reading.grammar.kinds import IT
+from porism.exact.reading.grammar.rules import always, define, rule, same
+from porism.exact.reading.grammar.values import Generic, Unnamed
+
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+for _place, _word in enumerate(_ORDINALS.split(), 1):
+    define("ordinal", always(num(_place)), _word)
+define("ordinal", same, "{expression} nth")
+
+_SEQUENCE = "(sequence | progression | series)"
+define("growth", always("arithmetic"), "arithmetic | 等差")
+define("growth", always("geometric"), "geometric | 等比")
+# The sequence that a phrase speaks of: `new` if the phrase introduces it. Its `args` are any terms that are listed.
+define("progression", lambda kind: Term("new", name=kind), f"(a | an) {{growth}} {_SEQUENCE}", "{growth} 数列")
+define("progression", lambda kind: Term("old", name=kind or ""), f"(the | this | that) [same] [{{growth}}] {_SEQUENCE}")
+define("in_progression", same, "(of | in) {progression}")
+define("listed", lambda first, rest: (first, *(rest or ())), "{expression} , ({listed} | {ending})")
+define("ending", always(()), "{dots}")
+define(
+    "progression",
+    lambda kind, terms: Term("new", terms, kind) if len(terms) > 1 else None,
+    f"the {{growth}} {_SEQUENCE} [:] {{listed}}",
+    "{growth} 数列 {listed}",
+)
+_OLD = Term("old")
+
+
+@rule("described", "{ordinal} term [{in_progression}]")
+@rule("chinese_value", "[{2:progression} 的] 第 {1:expression} 项")
+def _term(place: Term, sequence: Term | None) -> Term:
+    return make("term", sequence or _OLD, place)
+
+
+@rule("described", "sum of the first {expression} terms [{in_progression}]")
+@rule("chinese_value", "[{2:progression} 的] 前 {1:expression} 项 [之 | 的] 和")
+def _sum_of_terms(count: Term, sequence: Term | None) -> Term:
+    k = fresh("", count)
+    return make("sum", k, 1, count, _term(k, sequence))
+
+
+define("step", always("arithmetic"), "common difference")
+define("step", always("geometric"), "common ratio")
+define(
+    "described",
+    lambda kind, sequence: make("step", sequence or _OLD, Term("old", name=kind)),
+    "{step} [{in_progression}]",
+)
+define("places", lambda count: tuple(map(num, range(1, min(int(count.value), 20) + 1))), "first {expression}")
+define("places", lambda a, b: (a, b), "{ordinal} and [the] {ordinal}")
+
+
+@rule("simple", "the {places} terms [{in_progression}] are {values} [[,] respectively]")
+def _terms_are(places: tuple[Term, ...], sequence: Term | None, values: tuple[Term, ...]) -> Term | None:
+    if len(places) != len(values):
+        return None
+    return all_of(make("eq", _term(place, sequence), value) for place, value in zip(places, values, strict=True))
+
+
+@rule("simple", f"{{values}} (form | is) (a | an) {{growth}} {_SEQUENCE}", "{values} 成 {growth} 数列")
+@rule("simple", "{values} are in {growth} progression")
+def _in_progression(values: tuple[Term, ...], kind: str) -> Term | None:
+    triples = list(zip(values, values[1:], values[2:], strict=False))
+    if kind == "arithmetic":
+        return all_of(make("eq", b - a, c - b) for a, b, c in triples) if triples else None
+    nonzero = [make("ne", value, 0) for value in values if value.op != "num" or not value.value]
+    return all_of([*nonzero, *(make("eq", b**2, a * c) for a, b, c in triples)]) if triples else None
+
+
+@rule("unnamed_given", "{generic} (is | equals) {value}")
+def _unnamed_given(subject: Generic, value: Term) -> Term:
+    """ "The sum of two numbers is 10", in a question about them."""
+    declared, members, combined = subject
+    return all_of([Term("them", members), declared.condition, make("eq", combined, value)])
+
+
+@rule("unnamed_given", "when {unnamed} is divided by {value} , the remainder is {value}")
+@rule("unnamed_given", "{1:unnamed} (leaves | gives | has) a remainder of {3:value} when divided by {2:value}")
+def _unnamed_remainder(unnamed: Unnamed, modulus: Term, remainder: Term) -> Term | None:
+    declared, members = unnamed
+    whole = declared.given(Term("is", members[:1], sort="integer"))
+    return _unnamed_given((whole, members, make("mod", members[0], modulus)), remainder) if len(members) == 1 else None
+
+
+define("described", always(Term("their", (IT,), "alone")), "number | integer")
+define("unnamed_givens", lambda a, b: all_of([a, b or TRUE]), "{unnamed_given} [[,] and {conditions}]")
+_THEM = "(the | these | those) [two | three | four | five] (numbers | integers)"
+for _op, _words in [
+    ("add", "sum"),
+    ("mul", "product"),
+    ("distance", "[positive] difference"),
+    ("gcd", "greatest common (divisor | factor)"),
+    ("lcm", "least common multiple"),
+]:
+    define("value", always(Term("their", (IT,), _op)), f"their {_words}", f"the {_words} (of | between) {_THEM}")
+define("value", lambda f: Term("their", (f(IT),), "add"), "the sum of their {functions}")
+define("value", lambda f: Term("their", (f(IT),), "add"), f"the sum of the {{functions}} of {_THEM}")
+for _op, _words in [("max", "larger | largest | greater | greatest"), ("min", "smaller | smallest | lesser | least")]:
+    define(
+        "value", always(Term("their", (IT,), _op)), f"the ({_words}) (number | integer | of ({_THEM} | them | the two))"
+    )
+define("operand", lambda value: value if value.op == "their" else None, "{reference}")
+define("reference", always(Term("their", (IT,), "add")), "their sum")
+define("reference", always(Term("their", (IT,), "mul")), "their product")
+
+
+def with_references(problem: Problem) -> Problem:
+    """`problem` with letters for the numbers that had none. Raises `Misfit` unless each phrase has one meaning."""
+    ops = {part.op for term in problem.terms for part in walk(term)}
+    if ops & {"term", "step", "them", "their"} and problem.task == "prove" and not problem.hypotheses:
+        sequences = [part for part in walk(problem.goal) if part.op == "new"]
+        if not sequences or not all(sequence.args for sequence in sequences):
+            raise _unclear()
+    if ops & {"term", "step"}:
+        problem = _with_progression(problem)
+    return _with_members(problem) if ops & {"them", "their"} else problem
+
+
+def _unclear() -> Misfit:
+    return Misfit(
+        say("It is not clear which numbers are meant. Give them letters.", "不清楚指的是哪些数。请用字母表示。")
+    )
+
+
+def _with_progression(problem: Problem) -> Problem:
+    sentences = [[part for part in walk(term) if part.op in ("new", "old")] for term in problem.terms]
+    mentions = [mention for sentence in sentences for mention in sentence]
+    kinds, new = {mention.name for mention in mentions} - {""}, {m for m in mentions if m.op == "new"}
+    # A second "an arithmetic sequence" after "the sequence" would be another one.
+    if len(kinds) != 1 or len(new) != 1 or next(m for m in mentions if m.op == "new" or m == _OLD) == _OLD:
+        raise _unclear()
+    first = fresh("", *problem.terms, like="a")
+    step = fresh("", *problem.terms, first, like="d" if kinds == {"arithmetic"} else "r")
+    term: Callable[[Term], Term] = partial(_arithmetic if kinds == {"arithmetic"} else _geometric, first, step)
+    given = [Term("is", (letter,), sort="real") for letter in (first, step)]
+    given += [make("ne", letter, 0) for letter in (first, step) if kinds == {"geometric"}]
+    given += [make("eq", term(num(place)), value) for place, value in enumerate(new.pop().args, 1)]
+
+    def written(part: Term) -> Term:
+        return term(part.args[1]) if part.op == "term" else step if part.op == "step" else part
+
+    problem = problem.mapped(lambda each: rewritten(each, written))
+    return replace(problem, hypotheses=(*given, *problem.hypotheses))
+
+
+def _arithmetic(first: Term, step: Term, place: Term) -> Term:
+    return first if place == num(1) else first + (num(place.value - 1) if place.op == "num" else place - 1) * step
+
+
+def _geometric(first: Term, step: Term, place: Term) -> Term:
+    return first if place == num(1) else first * step ** (num(place.value - 1) if place.op == "num" else place - 1)
+
+
+def _with_members(problem: Problem) -> Problem:
+    introduced = [h for h in problem.hypotheses if h.op == "them"]
+    if len(introduced) != 1 or problem.task != "ask" or names(*problem.terms) - {IT.name} != names(*introduced):
+        raise _unclear()
+    members = introduced[0].args
+
+    def written(part: Term) -> Term:
+        if part.op != "their":
+            return part
+        each = [substitute(part.args[0], {IT.name: member}) for member in members]
+        if len(each) not in {"alone": (1,), "distance": (2,)}.get(part.name, range(2, 13)):
+            raise _unclear()
+        if part.name == "distance":
+            return make("abs", each[0] - each[1])
+        return Term(part.name, tuple(each)) if each[1:] else each[0]
+
+    said = {h.args[0] for h in problem.hypotheses if h.op == "is"}
+    real = [Term("is", (letter,), sort="real") for letter in free(*members) if letter not in said]
+    rest = replace(problem, hypotheses=(*real, *(h for h in problem.hypotheses if h.op != "them")))
+    return rest.mapped(lambda term: all_of(parts(rewritten(term, written), "and")))

@@ -1,0 +1,62 @@
+"""Statements that name the roots of an equation."""
+
+from functools import partial
+from itertools import combinations
+
+from porism.exact.claims.evaluate import constant
+from porism.exact.claims.terms import TRUE, Term, all_of, free, joined, make, names, num, substitute
+from porism.exact.reading.grammar.clauses import FORMULA
+from porism.exact.reading.grammar.kinds import IT, about
+from porism.exact.reading.grammar.rules import define, rule, same
+from porism.exact.reading.polynomials import coefficients
+
+_ROOTS = "(roots | solutions | zeros)"
+
+
+@rule("polynomial", f"{FORMULA} {{relation}}", "[the] (polynomial | quadratic) {relation}")
+def _equation(equation: Term) -> Term | None:
+    """An equation, or the right side of "p(x) = …", as the expression that is 0 at a root."""
+    if equation.op != "eq":
+        return None
+    left, right = equation.args
+    if left.op == "call":
+        return right if free(*left.args) == list(left.args) else None
+    return left if right == num(0) else left - right
+
+
+define("polynomial", same, "[[the] (polynomial | quadratic | cubic)] {expression}")
+
+
+def _unknown(polynomial: Term, *roots: Term) -> str | None:
+    letters = names(polynomial) - names(*roots) - {"i"}
+    return "x" if "x" in letters and "y" not in letters else min(letters) if len(letters) == 1 else None
+
+
+@rule("property", "a (root | solution | zero) (of | to) {polynomial}", "{polynomial} 的一个 (根 | 解)")
+def _is_root(polynomial: Term) -> Term | None:
+    letter = _unknown(polynomial)
+    return make("eq", substitute(polynomial, {letter: IT}), 0) if letter else None
+
+
+@rule("condition", f"{{1:values}} are the [{{2:quality}}] {_ROOTS} (of | to) {{3:polynomial}}")
+@rule("setting", f"{{1:values}} (be | denote) the [{{2:quality}}] {_ROOTS} (of | to) {{3:polynomial}}")
+@rule("simple", f"the [{{2:quality}}] {_ROOTS} (of | to) {{3:polynomial}} are {{1:values}}")
+@rule("simple", f"{{3:polynomial}} has [the] [{{2:quality}}] {_ROOTS} {{1:values}}")
+@rule("simple", "{1:values} (是 | 为) {3:polynomial} 的 {2:quality} (根 | 解)")
+@rule("simple", "{3:polynomial} 的 {2:quality} (根 | 解) [分别] (是 | 为) {1:values}")
+def _all_roots(roots: tuple[Term, ...], kind: Term | None, polynomial: Term) -> Term | None:
+    """Vieta's formulas, where as many roots are named as the polynomial has."""
+    letter, said = _unknown(polynomial, *roots), about(kind or TRUE, *roots)
+    written = coefficients(polynomial, letter) if letter else None
+    if not written or not said or len(written) != len(roots) + 1 or len(roots) > 6 or constant(written[-1]) == 0:
+        return None
+    formulas = [make("ne", written[-1], 0)] * (constant(written[-1]) is None)
+    for count in range(1, len(written)):
+        total = joined("add", map(partial(joined, "mul"), combinations(roots, count)))
+        scaled = total if constant(written[-1]) == 1 else written[-1] * total
+        formulas.append(make("eq", scaled, -written[-1 - count] if count % 2 else written[-1 - count]))
+    return all_of([said, *formulas])
+
+
+define("quality", same, "{adjectives}")
+define("quality", lambda count, kind: all_of([count, kind or TRUE]), "{count} [个] [{plain_kind}]")
