@@ -72,8 +72,8 @@ def test_verdicts(text, verdict):
 @pytest.mark.parametrize(
     ("text", "method", "step"),
     [
-        ("Prove by induction that 9 divides 4^n+15n-1 for all n ≥ 1.", "induction", "4(4^{n} + 15n - 1) + 9(2 - 5n)"),
-        ("For all integers n ≥ 5, 2^n > n^2.", "induction", "(n - 5)^{2} + 8(n - 5) + 14"),
+        ("Prove by induction that 9 divides 4^n+15n-1 for all n ≥ 1.", "induction", "= 4(4^{n} + 15n - 1)"),
+        ("For all integers n ≥ 5, 2^n > n^2.", "induction", "8(n - 5) + (n - 5)^{2} + 14"),
         ("For all integers n, gcd(2n+1, 3n+1) = 1.", "Bézout's identity", "3(2n + 1) - 2(3n + 1) = 1"),
         ("x^2 >= 0", "sum of squares", "the square of a real number"),
     ],

@@ -168,8 +168,3 @@ def test_a_proof_is_in_the_language_of_the_statement():
 )
 def test_check_claim(variables, hypotheses, claim, verdict):
     assert asyncio.run(check_claim(variables, hypotheses, claim)).verdict == verdict
-
-
-def test_the_solver_is_named_where_it_did_the_work():
-    decision = decide("For every positive integer n, gcd(n+7, 2n+1) <= 13.", seconds=60)
-    assert (decision.verdict, decision.method) == ("proved", "solver")

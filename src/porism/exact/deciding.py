@@ -4,15 +4,14 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from porism.exact.claims.certificate import SOLVER, Certificate, Invalid, Settlement, Step, claim_text
+from porism.exact.claims.certificate import SOLVER, Certificate, Invalid, Settlement, claim_text
 from porism.exact.claims.language import say
 from porism.exact.claims.problem import Problem
-from porism.exact.decision import Contradictory, Decision, Unsettled
+from porism.exact.decision import Decision, Unsettled
 from porism.exact.judge import judge
 from porism.exact.kernel.outcomes import check
 from porism.exact.search.clock import until
-from porism.exact.search.topics import FINDERS
-from porism.exact.search.verdicts import settle as settle_without_kernel
+from porism.exact.search.verdicts import settlement
 from porism.exact.writing.verdict import decision
 
 
@@ -22,15 +21,7 @@ def decided(problems: list[Problem], blank: Certificate, seconds: float, on_read
     deadline = time.monotonic() + seconds
 
     def settle(problem: Problem) -> Decision:
-        found = next(filter(None, (finder(problem) for finder in FINDERS)), None)
-        if found is None:
-            try:
-                result = settle_without_kernel(problem, deadline)
-            except Contradictory:
-                settlements[claim_text(problem)] = Settlement("contradictory", (Step(SOLVER),))
-                raise
-            settlements[claim_text(problem)] = Settlement("proved", (Step(SOLVER),))
-            return result
+        found = settlement(problem)
         try:
             proofs = check(problem, found, trusting=SOLVER)
         except Invalid as error:

@@ -116,15 +116,19 @@ class Evaluator:
             case "sum" | "prod":
                 return self._series(term, point)
             case "cases":
-                chosen = [v for test, v in zip(args[::2], args[1::2], strict=True) if self.holds(test, point)]
-                if len(chosen) != 1:
-                    raise Disputed if chosen else Undefined
-                return self.value(chosen[0], point)
+                return self.value(self.branch(term, point), point)
             case "member":
                 return self._member(term.name, self.whole(args[0], point))
         if op in _OF_ONE_NUMBER:
             return _OF_ONE_NUMBER[op](self.value(args[0], point))
         return self._integer_function(term, point)
+
+    def branch(self, cases: Term, point: Point) -> Term:
+        """The expression of the one case that applies."""
+        chosen = [v for test, v in zip(cases.args[::2], cases.args[1::2], strict=True) if self.holds(test, point)]
+        if len(chosen) != 1:
+            raise Disputed if chosen else Undefined
+        return chosen[0]
 
     def _integer_function(self, term: Term, point: Point) -> int:
         op, args = term.op, term.args
@@ -253,11 +257,21 @@ class Evaluator:
         try:
             return self.whole(term, point, least=1)
         except TooLarge:
-            growing = ("add", "mul", "pow", "factorial")
-            if not all(part.op in growing or (part.op == "num" and part.value >= 1) for part in walk(term)):
-                raise
+            size = self._capped(term, modulus.bit_length() + 1, point)
+        if size <= modulus.bit_length():
+            return size
         period = integers.totient(modulus)
         return self.residue(term, period, point) + period * modulus.bit_length()
+
+    def _capped(self, term: Term, cap: int, point: Point) -> int:
+        """The smaller of `cap` and a positive integer that may be too large to write down."""
+        try:
+            return min(self.whole(term, point, least=1), cap)
+        except TooLarge:
+            if self.work < 0 or term.op not in ("add", "mul", "pow", "factorial"):
+                raise
+        # Each of these operations gives at least `cap` if an argument does, except a power of 1, which is exact.
+        return min(self.whole(term.having(num(self._capped(arg, cap, point)) for arg in term.args), point), cap)
 
     def holds(self, claim: Term, point: Point) -> bool:
         op, args = claim.op, claim.args

@@ -19,7 +19,7 @@
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 ORDERS = frozenset({"lt", "le", "gt", "ge"})
@@ -59,6 +59,13 @@ class Term:
     value: int | Fraction = 0
     sort: str = ""
     """A variable's domain: integer, rational, real or complex; natural or empty while that is still open."""
+    _hash: int = field(default=0, init=False, repr=False, compare=False)
+
+    def __hash__(self) -> int:
+        # Terms are keys everywhere, and hashing one anew would walk the whole tree.
+        if not self._hash:
+            object.__setattr__(self, "_hash", hash((self.op, self.args, self.name, self.value, self.sort)))
+        return self._hash
 
     def __add__(self, other: "Term | int") -> "Term":
         return make("add", self, other)
@@ -206,6 +213,19 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
             if variable.name in arriving:
                 inner[variable.name] = fresh(variable.sort, term, *inner.values())
     return term.having(substitute(arg, values if _is_limit(term, at) else inner) for at, arg in enumerate(term.args))
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """`term` with `new` for each `old`, except where a letter of either is bound."""
+    letters = names(old, new)
+
+    def visit(part: Term) -> Term:
+        if part == old:
+            return new
+        hides = any(variable.name in letters for variable in bound_by(part))
+        return part.having(arg if hides and not _is_limit(part, at) else visit(arg) for at, arg in enumerate(part.args))
+
+    return substitute(term, {old.name: new}) if old.op == "var" else visit(term)
 
 
 def _is_limit(term: Term, place: int) -> bool:

@@ -6,7 +6,7 @@ from porism.exact.claims.certificate import Invalid, Settlement
 from porism.exact.claims.domains import SORTS, sort_of, within
 from porism.exact.claims.goal import Goal
 from porism.exact.claims.problem import Problem
-from porism.exact.claims.terms import FALSE, Term, all_of, free, make, negated, parts, substitute
+from porism.exact.claims.terms import FALSE, Term, all_of, free, make, negated, parts, quantified, substitute
 from porism.exact.kernel.rules import Checked, checked, require, well_formed
 
 
@@ -62,7 +62,11 @@ def goals(problem: Problem, found: Settlement) -> list[Goal]:
         require(goal.hypotheses or not free(problem.goal) or free(*problem.answers), "The value is not determined.")
         return [example, goal.claiming(denied(goal.claim))] if free(*goal.hypotheses) else [example]
     if found.answer and goal.hypotheses:
-        return [goal, holding_at(goal, goal.hypotheses, free(*goal.hypotheses), found.point)]
+        # Otherwise any answer at all would follow from conditions that cannot be met.
+        letters = free(*goal.hypotheses)
+        if not found.point:
+            return [goal, goal.about((), quantified("exists", letters, all_of(goal.hypotheses)))]
+        return [goal, holding_at(goal, goal.hypotheses, letters, found.point)]
     require(not found.point, "A proof has no point.")
     return [goal]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from porism.exact.claims.certificate import Invalid, Step
+from porism.exact.claims.domains import SORTS
 from porism.exact.claims.goal import Goal
 from porism.exact.claims.surds import NoValue
 from porism.exact.claims.terms import ARITIES, Term, bound_by, walk
@@ -22,7 +23,8 @@ _MALFORMED = (NoValue, ArithmeticError, LookupError, TypeError, ValueError, Recu
 @dataclass(frozen=True)
 class Rule:
     check: Check
-    unguarded: bool
+    guarded: tuple[bool, ...]
+    """The kinds of goal that it takes."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,14 @@ class Checked:
 _RULES: dict[str, Rule] = {}
 
 
-def rule(name: str, *, unguarded: bool = False) -> Callable[[C], C]:
+def rule(name: str, *, unguarded: bool = False, both: bool = False) -> Callable[[C], C]:
     """Registers `check(goal, *terms)`, which returns the goals that are left or raises `Invalid`.
 
-    An `unguarded` rule also takes goals that have not been shown to be defined, and so answers for that itself.
+    An `unguarded` rule takes only goals that have not been shown to be defined, and so answers for that itself.
     """
 
     def register(check: C) -> C:
-        if _RULES.setdefault(name, Rule(check, unguarded)).check is not check:
+        if _RULES.setdefault(name, Rule(check, (False, True) if both else (not unguarded,))).check is not check:
             raise ValueError(f"Two rules are named {name}.")
         return check
 
@@ -69,9 +71,9 @@ def goals_left(goal: Goal, name: str, terms: Sequence[Term]) -> Sequence[Goal]:
     """What remains to be shown after one step."""
     require(name in rules(), f"There is no rule “{name[:60]}”.")
     chosen = rules()[name]
-    require(goal.guarded or chosen.unguarded, f"“{name}” is used before the expressions are shown to be defined.")
+    require(goal.guarded in chosen.guarded, f"The step “{name}” is out of place.")
     try:
-        well_formed(terms, goal, foreign=chosen.unguarded and not goal.guarded)
+        well_formed(terms, goal, foreign=not goal.guarded)
         return chosen.check(goal, *terms)
     except _MALFORMED as error:
         raise Invalid(f"The step “{name}” does not apply.") from error
@@ -98,6 +100,7 @@ def well_formed(terms: Iterable[Term], goal: Goal, *, foreign: bool = False) -> 
         require(term.op not in ARITIES or len(term.args) in ARITIES[term.op], f"“{term.op}” has the wrong arguments.")
         if term.op == "var":
             expected = bound[term.name] if term.name in bound else sorts.setdefault(term.name, term.sort)
+            require(term.sort in SORTS or foreign, f"The letter {term.name[:60]} is not a number.")
             require(term.sort == expected, f"The letter {term.name[:60]} changes its domain.")
         require(term.op != "member" or (term.name, term.sort) in members, "A sequence changes its domain.")
         letters = bound_by(term)

@@ -64,6 +64,8 @@ class Bounds:
             return value
         if term.op in ("num", "var"):
             return term.value if term.op == "num" else self.low.get(term.name)
+        if term.op == "neg":
+            return None if (high := self.greatest(term.args[0])) is None else -high
         lows = [self.least(arg) for arg in term.args] if term.op in ("add", "mul", "pow") else [None]
         known = [low for low in lows if low is not None]
         if term.op == "add" and len(known) == len(lows):
@@ -73,6 +75,26 @@ class Bounds:
         if term.op == "pow" and (constant(term.args[1]) or 1) % 2 == 0 and sort_of(term.args[0]) != "complex":
             return 0
         return {"factorial": 1, "abs": 0, "binom": 0, "mod": 0, "gcd": 0}.get(term.op)
+
+    def greatest(self, term: Term) -> Bound:
+        """An upper bound, if the form of the expression shows one."""
+        if (value := constant(term)) is not None:
+            return value
+        if term.op == "neg":
+            return None if (low := self.least(term.args[0])) is None else -low
+        if term.op in ("num", "var"):
+            return term.value if term.op == "num" else self.high.get(term.name)
+        highs = [self.greatest(arg) for arg in term.args] if term.op in ("add", "mul") else [None]
+        known = [high for high in highs if high is not None]
+        if len(known) < len(highs):
+            return None
+        return (
+            sum(known)
+            if term.op == "add"
+            else math.prod(known)
+            if all(self.at_least(a, 0) for a in term.args)
+            else None
+        )
 
     def at_least(self, term: Term, value: int) -> bool:
         return (low := self.least(term)) is not None and low >= value

@@ -1,143 +1,152 @@
-"""Proof by exhaustion, where the hypotheses leave only finitely many values."""
+"""Proof by exhaustion, where the hypotheses leave an integer only finitely many values."""
 
 import math
-from collections.abc import Sequence
-from itertools import product
+from bisect import bisect_left
+from fractions import Fraction
 
-import sympy
-
-from porism.exact.claims import integers
-from porism.exact.claims.evaluate import Point, as_term, value
-from porism.exact.claims.language import listed, say
-from porism.exact.claims.latex import latex, maths
-from porism.exact.claims.surds import NoValue, Number
-from porism.exact.claims.terms import FALSE, Term, free, names
-from porism.exact.claims.wording import sentence, words
-from porism.exact.search.algebra import Algebra, Expr, number
+from porism.exact.claims.certificate import Step
+from porism.exact.claims.evaluate import constant
+from porism.exact.claims.goal import Goal
+from porism.exact.claims.terms import Term, free, make, num
+from porism.exact.kernel.computation import MOST_CASES
+from porism.exact.kernel.divisibility import division
+from porism.exact.kernel.polynomials import Poly
+from porism.exact.kernel.signs import Signs, difference
 from porism.exact.search.bounds import Bounds
-from porism.exact.search.closed import Calculator
-from porism.exact.search.goal import Goal, Proof, Unsupported
-from porism.exact.search.search import belongs
-from porism.exact.search.solver import limit
+from porism.exact.search.expressions import Expansion, factorised, scaled, summed
+from porism.exact.search.inequalities import by_denominators, by_linear, by_products
+from porism.exact.search.lemmas import cited, subterms
+from porism.exact.search.logic import by_evidence
+from porism.exact.search.multiples import constant_combination
+from porism.exact.search.steps import Lemma, Prove, Prover, committed
 
-_MAX_CASES = 200_000
-Candidates = tuple[Sequence[Number], str]
-"""The values a variable can take, and why."""
-
-
-def _rational_polynomial(expr: Expr, x: Expr) -> Expr:
-    if expr.free_symbols != {x} or not expr.is_polynomial(x) or not sympy.Poly(expr, x).domain.is_Numerical:
-        raise Unsupported
-    polynomial = sympy.Poly(expr, x)
-    if not (polynomial.domain.is_ZZ or polynomial.domain.is_QQ) or polynomial.degree() > 40:
-        raise Unsupported
-    return polynomial
+_LADDER = [*range(13), 15, 20, 25, 30, 40, 50, 70, 100, 150, 200, 300, 500, 1000, 2000, 5000, 10_000, 30_000, 100_000]
+_LIMITS = [-size for size in reversed(_LADDER[1:])] + _LADDER
+_MOST_BRANCHES = 60
+Range = tuple[Term, int, int]
 
 
-def _roots(variable: Term, equation: Term) -> Candidates:
-    algebra = Algebra()
-    top = algebra.numerator(algebra.expr(equation.args[0] - equation.args[1]))
-    polynomial = _rational_polynomial(top, algebra.expr(variable))
-    roots: list[Number] = []
-    for factor, _ in polynomial.factor_list()[1]:
-        if factor.degree() > 1 and (
-            variable.sort in ("integer", "rational") or (variable.sort == "real" and not factor.count_roots())
-        ):
-            continue
-        found = [number(root) for root in sympy.roots(factor)] if factor.degree() in (1, 2, 4) else []
-        if algebra.generic or len(found) != factor.degree() or None in found:
-            raise Unsupported
-        roots += [value(root) for root in found if root]
-    roots = [root for root in roots if belongs(root, variable.sort)]
-    factored = f"${latex(algebra.term(sympy.factor(top)))} = 0$"
-    if not roots:
-        restated = say(f", that is {factored},", f"（即 {factored}）") * (factored != words(equation))
-        why = say(
-            f"{words(equation)}{restated} has no {variable.sort} root", f"{words(equation)} {restated}在给定范围内无根"
-        )
-        if polynomial.degree() == 2:
-            discriminant = maths(algebra.term(polynomial.discriminant()))
-            why += say(f" (its discriminant is {discriminant})", f"（判别式为 {discriminant}）")
-        return [], why
-    among = ", ".join(latex(as_term(root)) for root in roots)
-    return roots, say(
-        rf"{words(equation)} means {factored}, so ${latex(variable)} \in \{{{among}\}}$",
-        rf"{words(equation)} 即 {factored}，故 ${latex(variable)} \in \{{{among}\}}$",
-    )
+def bounding(prover: Prover) -> Prove:
+    """A prover for bounds, which looks no further than products of the hypotheses."""
+    methods = [by_evidence, by_linear, by_denominators, by_products]
+    return lambda goal: prover.brief.after("bounds").first(goal, methods)
 
 
-def _from_divisors(variable: Term, claim: Term) -> Candidates:
-    """If an + b divides a polynomial in n, it divides a fixed number."""
-    algebra = Algebra()
-    divisor, multiple = claim.args if claim.op == "divides" else (claim.args[2], claim.args[0] - claim.args[1])
-    x = algebra.expr(variable)
-    d, n = _rational_polynomial(sympy.expand(algebra.expr(divisor)), x), sympy.expand(algebra.expr(multiple))
-    top = sympy.Poly(n, x) if n.is_Integer else _rational_polynomial(n, x)
-    if variable.sort != "integer" or d.degree() != 1 or not (d.domain.is_ZZ and top.domain.is_ZZ):
-        raise Unsupported
-    a, b = map(int, d.all_coeffs())
-    fixed = abs(int(top.eval(sympy.Rational(-b, a)) * a ** max(top.degree(), 0)))
-    if fixed == 0:
-        raise Unsupported
-    sizes = [signed for size in integers.divisors(fixed) for signed in (size, -size)]
-    why = say(f"{maths(divisor)} must divide ${fixed}$", f"{maths(divisor)} 必整除 ${fixed}$")
-    return sorted((size - b) // a for size in sizes if (size - b) % a == 0), why
+def limit(goal: Goal, prover: Prover, term: Term, direction: int) -> int | None:
+    """An upper (direction 1) or lower (-1) bound that can be proved."""
+    bounds = Bounds(goal.hypotheses)
+    if (plain := bounds.greatest(term) if direction > 0 else bounds.least(term)) is not None:
+        return math.floor(plain) if direction > 0 else math.ceil(plain)
+
+    def holds(size: int) -> bool:
+        return bool(bounding(prover)(goal.claiming(make("le" if direction > 0 else "ge", term, size * direction))))
+
+    return _LIMITS[bisect_left(_LIMITS, True, key=holds)] * direction if holds(_LIMITS[-1]) else None
 
 
-def _candidates(variable: Term, claims: list[Term], goal: Goal, *, solver: bool) -> Candidates | None:
-    for claim in claims:
-        if names(claim) == {variable.name} and claim.op in ("eq", "divides", "cong"):
-            try:
-                return (_roots if claim.op == "eq" else _from_divisors)(variable, claim)
-            except (Unsupported, NoValue):
-                continue
-    if variable.sort != "integer":
+def ranges(goal: Goal, prover: Prover, terms: list[Term]) -> list[Range]:
+    """Bounds for those of the terms that have them."""
+    found = []
+    for term in terms:
+        high = limit(goal, prover, term, 1)
+        if high is not None and (low := limit(goal, prover, term, -1)) is not None:
+            found.append((term, low, high))
+    return found
+
+
+def as_terms(found: list[Range]) -> list[Term]:
+    return [make("tuple", *one) for one in found]
+
+
+def size(found: list[Range]) -> int:
+    return math.prod(max(1, high - low + 1) for _, low, high in found)
+
+
+def by_plain_range(goal: Goal, prover: Prover) -> Step | None:
+    """The hypotheses state the bounds."""
+    bounds = Bounds(goal.hypotheses)
+    letters = [x for x in goal.variables if x.sort == "integer" and x.name in bounds.low and x.name in bounds.high]
+    found = [(x, int(bounds.low[x.name]), int(bounds.high[x.name])) for x in letters]
+    if not found or size(found) > (MOST_CASES if prover.effort else 200):
         return None
-    bounds = Bounds(claims)
-    low, high = bounds.low.get(variable.name), bounds.high.get(variable.name)
-    plain = low is not None and high is not None
-    if solver:
-        high = limit(variable, claims, goal, 1) if high is None else high
-        low = limit(variable, claims, goal, -1) if low is None and high is not None else low
-    if low is None or high is None or high - low > _MAX_CASES:
+    return prover.by(goal, "range", *as_terms(found))
+
+
+def by_range(goal: Goal, prover: Prover) -> Step | None:
+    """Proves bounds. Tries every point if all the letters have them, and otherwise each value of one integer."""
+    if "bounds" in prover.used:
         return None
-    span = rf"${low} \le {latex(variable)} \le {high}$"
-    return range(int(low), int(high) + 1), span if plain else say(
-        f"{span} (a bound from the z3 solver)", f"{span}（此界由 z3 求解器给出）"
-    )
+    letters = [letter for letter in goal.variables if letter.sort == "integer"]
+    found = ranges(goal, prover, letters)
+    few = found and size(found) <= MOST_CASES
+    if few and (step := prover.by(goal, "range", *as_terms(found), others=bounding(prover))):
+        return step
+    atoms = [
+        t
+        for t in subterms(goal)
+        if t.op in ("floor", "ceil", "mod", "gcd") and free(t) and ("between", t) not in prover.used
+    ]
+    found += ranges(goal, prover, atoms)
+    for term, low, high in sorted(found, key=lambda one: one[2] - one[1])[:1]:
+        if high - low < _MOST_BRANCHES:
+            values = cited(
+                prover, "between", term, num(low), num(high), others=lambda g: prover.routine(g) or bounding(prover)(g)
+            )
+            return committed(prover.after(("between", term)).splitting(goal, values))
+    return None
 
 
-def all_points(claims: list[Term], goal: Goal, *, solver: bool) -> tuple[list[Point], str] | None:
-    """Every point at which the claims hold, and why no other value needs trying."""
-    variables, columns, reasons = free(*claims), [], []
-    for variable in variables:
-        if (found := _candidates(variable, claims, goal, solver=solver)) is None:
+def by_divisors(goal: Goal, prover: Prover) -> Step | None:
+    """An expression divides a fixed number, by a hypothesis or by an equation "this times that is c"."""
+    for hypothesis in (h for h in goal.hypotheses if free(h) and ("divisors", h) not in prover.used):
+        if (lemma := _dividing(goal, hypothesis, prover)) is not None:
+            listed = cited(prover, "divisors", *lemma.claim.args)
+            onward = prover.after(("divisors", hypothesis), ("divisors", lemma.claim), "divisors")
+            return committed(prover.having(goal, [lemma], lambda left, p=onward, c=listed: p.splitting(left, c)))  # type: ignore[misc]
+    return None
+
+
+def _dividing(goal: Goal, hypothesis: Term, prover: Prover) -> Lemma | None:
+    algebra = Expansion(goal)
+    if hypothesis.op in ("divides", "cong"):
+        divisor, number = division(hypothesis)
+        if not free(divisor):
             return None
-        columns.append(found[0])
-        reasons.append(found[1])
-    if not variables or (size := math.prod(map(len, columns))) > _MAX_CASES:
-        return None
-    calculator, points = Calculator(goal.sequences, work=4_000_000), []
-    for values in product(*columns):
-        goal.seconds(0)
-        point: Point = {variable.name: x for variable, x in zip(variables, values, strict=True)}
-        try:
-            if all(calculator.holds(claim, point) for claim in claims):
-                points.append(point)
-        except NoValue:
+        if fixed := constant(number):
+            return Lemma(make("divides", divisor, fixed), prover.citing("multiple", number, hypothesis))
+        if (found := constant_combination(number, divisor)) is None:
             return None
-    checked = say(
-        f" That leaves {size:,} case{'s' * (size != 1)}, checked by exact computation.",
-        f"对这 {size} 种情形逐一精确验算。",
-    )
-    return points, sentence(say("here ", "此时 ") + listed(reasons)) + checked * (size > 0)
-
-
-def by_cases(goal: Goal, *, solver: bool = False) -> Proof | None:
-    found = all_points(goal.failure, goal, solver=solver)
-    if found is None or found[0]:
+        form = found[0] * number + found[1] * divisor
+        return Lemma(make("divides", divisor, found[2]), prover.citing("multiple", form, hypothesis))
+    if hypothesis.op != "eq" or len(free(hypothesis)) < 2 or "divisors" in prover.used:
         return None
-    if goal.claim == FALSE:
-        return Proof("cases", found[1] + say(" No value meets all the conditions.", "没有满足全部条件的取值。"))
-    supposing = say("Consider a case in which the claim fails. ", "考虑使结论不成立的情形。")
-    return Proof("cases", supposing + found[1] + say(" There is no such case.", "这样的情形不存在。"))
+    gap = difference(hypothesis)[0]
+    top, bottoms = algebra.fraction(gap)
+    if top.degree < 2 or (pair := _as_product(top.primitive()[1])) is None:
+        return None
+    first, second, fixed = algebra.written(pair[0]), algebra.written(pair[1]), pair[2]
+    if not all(Signs(goal).evident(make("integer", factor)) for factor in (first, second)):
+        return None
+    scale = (pair[0] * pair[1] - Poly.of(fixed)).primitive()[0] / top.primitive()[0]
+    zero = scaled(scale, [*(bottom**times for bottom, times in bottoms), gap])
+    return Lemma(make("divides", first, fixed), prover.citing("multiple", summed([second * first, -zero])))
+
+
+def _as_product(poly: Poly) -> tuple[Poly, Poly, int] | None:
+    """(A, B, c) with AB - c a multiple of the polynomial."""
+    fixed = poly.terms.get((), 0)
+    if len(poly.variables) == 2 and poly.degree == 2:
+        x, y = sorted(poly.variables)
+        a, b, c, d, e = (poly.terms.get(m, 0) for m in ((x, x), (x, y), (y, y), (x,), (y,)))
+        if (discriminant := b * b - 4 * a * c) > 0:
+            # Moving to the centre of the hyperbola leaves its two asymptotes as factors.
+            centre = Fraction(2 * c * d - b * e, discriminant), Fraction(2 * a * e - b * d, discriminant)
+            fixed += (d * centre[0] + e * centre[1]) / 2
+    content, factors = factorised(poly - Poly.of(fixed))
+    if not fixed or sum(times for _, times in factors) < 2:
+        return None
+    first, rest = factors[0][0], Poly.of(1)
+    for factor, times in factors:
+        rest *= factor ** (times - (factor == first))
+    ratio = -Fraction(fixed) / content
+    return first, rest * ratio.denominator, ratio.numerator

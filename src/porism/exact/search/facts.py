@@ -5,14 +5,12 @@ Each must be satisfiable at every point, even where the expression is undefined,
 
 from fractions import Fraction
 
-import sympy
-
-from porism.exact.claims import integers, surds
+from porism.exact.claims import surds
 from porism.exact.claims.domains import sort_of
 from porism.exact.claims.evaluate import constant
-from porism.exact.claims.terms import PROPOSITIONS, Term, all_of, any_of, free, implies, make, num, walk
-from porism.exact.search.algebra import Algebra
-from porism.exact.search.closed import Calculator
+from porism.exact.claims.terms import PROPOSITIONS, Term, all_of, any_of, free, implies, make, num
+from porism.exact.kernel.numbers import Calculator
+from porism.exact.search.expressions import unconditionally
 
 _LANDMARKS = (*range(-3, 13), 16, 24, 32, 64)
 
@@ -101,17 +99,17 @@ def _of_power(term: Term, base: Term, exponent: Term) -> list[Term]:
     ]
 
 
-def facts_between(a: Term, b: Term, algebra: Algebra) -> list[Term]:
+def facts_between(a: Term, b: Term) -> list[Term]:
     """How `a` compares with `b`, an expression of the same kind."""
     if a.op not in ("pow", "factorial"):
         return []
-    gap = algebra.tidy(a.args[-1] - b.args[-1])
+    gap = unconditionally(a.args[-1] - b.args[-1])
     step = int(gap.value) if gap.op == "num" and gap.value in range(20) else None
     if a.op == "factorial":
         rising = [b.args[0] + j for j in range(1, (step or 0) + 1)]
         return [] if step is None else [_if(_eq(a, Term("mul", (b, *rising))), _ge(b.args[0], 0))]
     (x, e), (y, f) = a.args, b.args
-    if step is not None and algebra.is_zero(x - y):
+    if step is not None and unconditionally(x - y) == num(0):
         defined = any_of([make("ne", x, 0), _ge(f, 0)]) if sort_of(f) == "integer" else _gt(x, 0)
         return [_if(_eq(a, b * x**step if step else b), defined)]
     if step == 0:
@@ -119,25 +117,3 @@ def facts_between(a: Term, b: Term, algebra: Algebra) -> list[Term]:
     if x == y:
         return [_if(make("iff", _gt(e, f), _gt(a, b)), _gt(x, 1))]
     return []
-
-
-def by_divisor_pairs(claim: Term) -> Term | None:
-    """An equation in two integers that says "this times that is c", as the list of ways to factorise c."""
-    plain = all(part.op in ("eq", "add", "mul", "neg", "pow", "num", "var") for part in walk(claim))
-    if claim.op != "eq" or not plain or len(free(claim)) != 2 or sort_of(claim.args[0] - claim.args[1]) != "integer":
-        return None
-    algebra = Algebra()
-    expr = sympy.expand(algebra.expr(claim.args[0] - claim.args[1]))
-    x, y = map(algebra.expr, free(claim))
-    if not expr.free_symbols <= {x, y} or not 2 <= (polynomial := sympy.Poly(expr, x, y)).total_degree() <= 6:
-        return None
-    a, b, c, d = map(polynomial.coeff_monomial, (x * y, x, y, 1))
-    if expr == a * x * y + b * x + c * y + d:
-        first, second, product = a * x + c, a * y + b, b * c - a * d
-    else:
-        first = sympy.factor_list(expr - d)[1][0][0]
-        second, product = sympy.cancel((expr - d) / first), -d
-    if not second.free_symbols or not 0 < abs(product) < 10**10 or integers.divisor_count(int(abs(product))) > 200:
-        return None
-    sizes = [signed for size in integers.divisors(int(abs(product))) for signed in (size, -size)]
-    return any_of(all_of([_eq(algebra.term(first), s), _eq(algebra.term(second), int(product) // s)]) for s in sizes)

@@ -1,183 +1,66 @@
 """Proof by induction, for claims about sums, products, recurrences, powers and factorials."""
 
-from dataclasses import replace
+from fractions import Fraction
 
-from porism.exact.claims.evaluate import constant
-from porism.exact.claims.language import listed, say
-from porism.exact.claims.latex import latex, maths
-from porism.exact.claims.terms import (
-    COMPARISONS,
-    Term,
-    all_of,
-    free,
-    joined,
-    make,
-    names,
-    num,
-    rewritten,
-    substitute,
-    walk,
-)
-from porism.exact.claims.wording import words
-from porism.exact.search.algebra import Algebra
-from porism.exact.search.bounds import Bounds, simple_bound
-from porism.exact.search.goal import Goal, Proof, Prover, Unsupported, combined
-from porism.exact.search.steps import from_previous
+from porism.exact.claims.certificate import Step
+from porism.exact.claims.goal import Goal
+from porism.exact.claims.terms import ORDERS, Term, free, make, num, walk
+from porism.exact.kernel.signs import difference
+from porism.exact.search.bounds import Bounds
+from porism.exact.search.clock import attempt
+from porism.exact.search.expressions import Expansion, scaled, summed, tidied_indices
+from porism.exact.search.multiples import by_multiples
+from porism.exact.search.steps import Lemma, Prover
+from porism.exact.search.sums import order
 
 _EXTRA_BASES = (0, 1, 2, 4, 8)
-_MAX_SHIFT = 8
 
 
 def _drivers(claim: Term) -> list[Term]:
-    """The integer variables on which the number of terms or factors depends."""
+    """The integer letters on which the number of terms or factors depends."""
     places = {"sum": slice(1, 3), "prod": slice(1, 3), "member": slice(1), "pow": slice(1, 2), "factorial": slice(1)}
     inside = [arg for part in walk(claim) if part.op in places for arg in part.args[places[part.op]]]
-    return [variable for variable in free(*inside) if variable.sort == "integer" and variable in free(claim)]
+    return [letter for letter in free(*inside) if letter.sort == "integer" and letter in free(claim)]
 
 
-def _gap(a: Term, b: Term) -> int | None:
-    gap = constant(Algebra().tidy(a - b))
-    return gap if gap is not None and abs(gap) <= _MAX_SHIFT else None
-
-
-def _at(term: Term, n: Term, shift: int) -> Term:
-    return _tidied(substitute(term, {n.name: n + shift}), n) if shift else term
-
-
-def _tidied(term: Term, n: Term) -> Term:
-    """`term` with linear parts such as 2(n + 1) - 1 multiplied out."""
-
-    def tidied(part: Term) -> Term:
-        linear = part.op == "add" and all(p.op in ("add", "mul", "neg", "num") or p == n for p in walk(part))
-        return Algebra().tidy(part) if linear and sum(p == n for p in walk(part)) == 1 else part
-
-    return rewritten(term, tidied)
-
-
-def _grown(series: Term, n: Term) -> Term:
-    """A sum or product at n + 1, in terms of the same at n."""
-    index, first, last, body = series.args
-    if index.name == n.name:
-        raise Unsupported
-    added, dropped = _gap(_at(last, n, 1), last), _gap(_at(first, n, 1), first)
-    for shift in (0, 1, -1):
-        if added is not None and dropped is not None and Algebra().is_zero(_at(_at(body, n, 1), index, -shift) - body):
-            added, dropped = added + shift, dropped + shift
-            if added < 0 or dropped < 0 or (dropped and series.op == "prod"):
-                break
-            new = [substitute(body, {index.name: Algebra().tidy(last + j)}) for j in range(1, added + 1)]
-            old = [-substitute(body, {index.name: Algebra().tidy(first + j)}) for j in range(dropped)]
-            return Term("add" if series.op == "sum" else "mul", (series, *(_tidied(t, n) for t in new + old)))
-    raise Unsupported
-
-
-class _Step:
-    """The claim at n + depth, with sums and sequence terms expressed by those that the hypotheses speak of."""
-
-    def __init__(self, goal: Goal, n: Term, depth: int) -> None:
-        self.goal, self.n, self.depth = goal, n, depth
-        self.needs: list[Term] = []
-        """What must hold of n for the recurrences to apply."""
-        self.assumed = [self._lowered(self._advanced(goal.claim, shift)) for shift in range(depth)]
-        self.wanted = self._lowered(self._advanced(goal.claim, depth))
-
-    def _advanced(self, term: Term, shift: int) -> Term:
-        if not shift or self.n.name not in names(term):
-            return term
-        if term.op in ("sum", "prod"):
-            return self._advanced(_grown(term, self.n), shift - 1)
-        if any(part.op in ("sum", "prod") for part in walk(term)):
-            return term.having(self._advanced(arg, shift) for arg in term.args)
-        return _at(term, self.n, shift)
-
-    def _lowered(self, term: Term) -> Term:
-        if term.op in ("sum", "prod") or not term.args:
-            return term
-        if term.op != "member" or self.n.name not in names(term):
-            return term.having(map(self._lowered, term.args))
-        sequence, index = self.goal.sequences[term.name], Algebra().tidy(term.args[0])
-        others = [p.args[0] for p in walk(self.goal.claim) if p.op == "member" and p.name == term.name]
-        if max((_gap(index, other) or 0 for other in others), default=0) < _order(sequence.index, sequence.rule):
-            return term.having([index])
-        self.needs.append(make("ge", index, sequence.first + len(sequence.initial)))
-        return self._lowered(_tidied(substitute(sequence.rule, {sequence.index.name: index}), self.n))
-
-
-def _order(index: Term, rule: Term) -> int:
-    return max((_gap(index, part.args[0]) or 1 for part in walk(rule) if part.op == "member"), default=1)
-
-
-def by_induction(goal: Goal, prove: Prover, letters: list[Term] | None = None) -> Proof | None:
-    if not goal.may_induct:
+def by_induction(goal: Goal, prover: Prover, letters: list[Term] | None = None) -> Step | None:
+    if "induction" in prover.used:
         return None
-    bounds = Bounds(goal.hypotheses)
-    orders = [_order(sequence.index, sequence.rule) for sequence in goal.sequences.values()]
-    for n in _drivers(goal.claim) if letters is None else letters:
-        own = [h for h in goal.hypotheses if n.name in names(h)]
-        # With any other hypothesis on n, the claim might not even be defined at the values in between.
-        plain = all(
-            (bound := simple_bound(h)) and bound[1] in ("ge", "gt") and constant(bound[2]) is not None for h in own
-        )
-        if not plain or n.name not in bounds.low:
-            continue
-        rest = replace(goal.about((h for h in goal.hypotheses if h not in own), goal.claim), may_induct=False)
-        for depth in sorted({1, *orders}, reverse=True):
-            if proof := _induct(rest, n, int(bounds.low[n.name]), depth, prove):
-                return proof
+    low, inner = Bounds(goal.hypotheses).low, prover.after("induction")
+
+    def stepping(left: Goal) -> Step | None:
+        def onward(tidy: Goal) -> Step | None:
+            return inner.first(tidy, [by_multiples]) or attempt(0.7, lambda: inner(tidy))
+
+        claim = tidied_indices(left.claim)
+        return onward(left) if claim == left.claim else inner.by(left, "restate", claim, then=[onward])
+
+    for n in (n for n in (_drivers(goal.claim) if letters is None else letters) if n.name in low):
+        first = int(low[n.name])
+        for depth in sorted({1, *map(order, goal.sequences.values())}, reverse=True):
+            for extra in _EXTRA_BASES if goal.claim.op != "eq" else _EXTRA_BASES[:3]:
+                bases = [inner] * (extra + depth)
+                numbers = map(num, (first, first + extra, depth))
+                if step := prover.by(goal, "induction", n, *numbers, then=[*bases, stepping]):
+                    return step
     return None
 
 
-def _induct(goal: Goal, n: Term, low: int, depth: int, prove: Prover) -> Proof | None:
-    try:
-        step = _Step(goal, n, depth)
-    except Unsupported:
+def by_hypothesis(goal: Goal, prover: Prover) -> Step | None:
+    """In the step of an inequality, takes away the multiple of the hypothesis that removes its sum or power."""
+    if "induction" not in prover.used or "hypothesis" in prover.used or goal.claim.op not in ORDERS:
         return None
-    hasty = replace(goal, patience=goal.patience / 4)
-    for extra in _EXTRA_BASES if goal.claim.op != "eq" else _EXTRA_BASES[:3]:
-        start = make("ge", n, low + extra)
-        if step.needs and not prove(hasty.claiming(all_of(dict.fromkeys(step.needs)), start)):
-            continue
-        if stepped := _stepped(hasty.claiming(step.wanted, start), step.assumed, prove):
-            cases = range(low, low + extra + depth)
-            bases = [prove(hasty.at({n.name: num(case)})) for case in cases]
-            return _written(step, cases, [base for base in bases if base], stepped) if all(bases) else None
+    algebra, (gap, op) = Expansion(goal), difference(goal.claim)
+    for known, sign in (difference(h) for h in reversed(goal.hypotheses) if h.op in ORDERS and _drivers(h)):
+        given, wanted = algebra.poly(known), algebra.poly(gap)
+        for atom in (atom for atom in given.variables & wanted.variables if _drivers(algebra.atoms[atom])):
+            below, above = given.in_powers_of(atom), wanted.in_powers_of(atom)
+            if max(below) == max(above) == 1 and below[1].constant:
+                factor = above[1] * (1 / Fraction(below[1].constant))
+                times, rest = (algebra.tidy(algebra.term(poly)) for poly in (factor, wanted - factor * given))
+                needed = [make("gt", times, 0)] * bool(free(times)) + [make("ge" if op == sign else op, rest, 0)]
+                lemmas = [Lemma(claim, prover.brief.after("hypothesis")) for claim in needed if free(claim)]
+                form = summed([scaled(1, [times, known]), *[rest] * (rest != num(0))])
+                if step := prover.having(goal, lemmas, prover.citing("identity", form)):
+                    return step
     return None
-
-
-def _stepped(goal: Goal, assumed: list[Term], prove: Prover) -> Proof | None:
-    """The step. Where the hypotheses give the values of a sum or of sequence terms, they are simply put in."""
-    values: dict[Term, Term] = {}
-    for equation in (claim for claim in assumed if claim.op == "eq"):
-        values |= {a: b for a, b in (equation.args, equation.args[::-1]) if a.op in ("sum", "prod", "member")}
-
-    def put(term: Term) -> Term:
-        return values.get(term) or term.having(map(put, term.args))
-
-    if values and (proof := prove(goal.claiming(put(goal.claim)))):
-        shown = f"$${latex(put(goal.claim))}$$" if goal.claim.op in COMPARISONS else words(put(goal.claim))
-        return combined(say("By the induction hypothesis, this is", "由归纳假设，即要证"), shown, proof)
-    return from_previous(goal, assumed[-1], prove) or prove(goal.claiming(goal.claim, *assumed))
-
-
-def _written(step: _Step, cases: range, bases: list[Proof], stepped: Proof) -> Proof:
-    n, depth = step.n, step.depth
-    pieces: list[Proof | str] = [
-        Proof("induction", say(f"We use induction on {maths(n)}.", f"对 {maths(n)} 用数学归纳法。"))
-    ]
-    for case, base in zip(cases, bases, strict=True):
-        at = maths(make("eq", n, case))
-        pieces.append(say(f"**Base case** {at}. {base.text}", f"**归纳奠基**：{at}。{base.text}"))
-    known = listed([maths(joined("add", [n] + [num(shift)] * bool(shift))) for shift in range(depth)])
-    start, wanted = maths(make("ge", n, cases[-depth])), step.wanted
-    pieces += [
-        say(
-            f"**Step.** Let {start}, and suppose that the claim holds for {known}. For {maths(n + depth)} it reads",
-            f"**归纳递推**：设 {start}，且结论对 {known} 成立。对 {maths(n + depth)}，要证",
-        ),
-        f"$${latex(wanted)}$$" if wanted.op in COMPARISONS else words(wanted),
-        stepped.text,
-        say("This completes the induction.", "由数学归纳法，结论成立。"),
-    ]
-    return Proof(
-        "induction" + ", solver" * any("solver" in p.method for p in (*bases, stepped)), combined(*pieces).text
-    )

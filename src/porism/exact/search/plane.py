@@ -5,7 +5,7 @@ from functools import reduce
 from porism.exact.claims.domains import sort_of
 from porism.exact.claims.evaluate import constant
 from porism.exact.claims.terms import PROPOSITIONS, QUANTIFIERS, Term, all_of, make, negated, num, quantified, var
-from porism.exact.search.goal import Unsupported
+from porism.exact.search.steps import Unsupported
 
 Pair = tuple[Term, Term]
 _ZERO = num(0)

@@ -23,6 +23,7 @@ from porism.exact.claims.terms import (
     COMPARISONS,
     Term,
     all_of,
+    contains,
     free,
     fresh,
     implies,
@@ -33,11 +34,12 @@ from porism.exact.claims.terms import (
     substitute,
     walk,
 )
-from porism.exact.search.algebra import Algebra
-from porism.exact.search.closed import Calculator
+from porism.exact.kernel.numbers import Calculator
+from porism.exact.search.bounds import Bounds
+from porism.exact.search.expressions import unconditionally
 from porism.exact.search.facts import facts_about, facts_between
-from porism.exact.search.goal import Unsupported
 from porism.exact.search.plane import flattened
+from porism.exact.search.steps import Unsupported
 
 Z = Any
 _MAX_DEGREE = 60
@@ -53,7 +55,7 @@ class _Quotient:
 
 class Translation:
     def __init__(self, known: Iterable[Term], calculator: Calculator, *, relaxed: bool) -> None:
-        self.algebra = Algebra(known)
+        self.bounds = Bounds(known)
         self.calculator = calculator
         self.relaxed = relaxed
         """Whether integers are treated as any real numbers, which z3 is far better at."""
@@ -102,7 +104,7 @@ class Translation:
         )
 
     def _compared(self, op: str, left: Term, right: Term) -> Z:
-        if op in ("lt", "gt") and self.relaxed and all(map(self.algebra.bounds.whole, (left, right))):
+        if op in ("lt", "gt") and self.relaxed and all(map(self.bounds.whole, (left, right))):
             return self._compared("le", *((left + 1, right) if op == "lt" else (right + 1, left)))
         difference = self._value(left - right)
         odd = [self._bottoms[key] > 0 for key, times in difference.bottom.items() if times % 2]
@@ -169,9 +171,8 @@ class Translation:
                 return _Quotient(z3.If(self._claim(test), self._plain(value), self._plain(term.having(rest))))
             case "mod", (x, modulus) if not self.relaxed:
                 return _Quotient(self._integer(x) % self._integer(modulus))
-            case "binom" | "sum" | "prod", _ if (plain := self.algebra.term(self.algebra.expr(term))) != term:
-                if not self.algebra.generic and term.op not in {part.op for part in self.algebra.atoms.values()}:
-                    return self._value(plain)
+            case "binom" | "sum" | "prod", _ if not contains(plain := unconditionally(term), (term.op,)):
+                return self._value(plain)
         return _Quotient(self._unknown(term))
 
     def _closed(self, term: Term) -> Term:
@@ -191,21 +192,21 @@ class Translation:
             return reduce(_times, [factor] * abs(e.value.numerator), self._value(num(1)))
         if (b := self._closed(base)).op == "num" and b.value > 0 and term not in self.unknowns:
             # 4^(n+1) becomes 4 (2^n)^2, so that z3 sees how such powers are related.
-            expr = self.algebra.expr(term)
-            if expr not in self.algebra.atoms:
-                return self._value(self.algebra.term(expr))
-            term = self.algebra.atoms[expr]
+            plain = unconditionally(term)
+            if plain.op != "pow" or plain.args[0].op != "num":
+                return self._value(plain)
+            term = plain
         return _Quotient(self._unknown(term))
 
     def _unknown(self, term: Term) -> Z:
         if term.op == "member":
-            term = term.having([self.algebra.tidy(term.args[0])])
+            term = term.having([unconditionally(term.args[0])])
         if term in self.unknowns:
             return self.unknowns[term]
         if names(term) & self._bound:
             raise Unsupported
         name = f"{term.name}!{len(self.unknowns)}"
-        whole = self.algebra.bounds.whole(term)
+        whole = self.bounds.whole(term)
         if term.op in ("integer", "rational", "prime", "square", "cube"):
             unknown = z3.Bool(name)
         else:
@@ -226,7 +227,7 @@ class Translation:
             facts = [rewritten(fact, lambda part: alias if part == term else part) for fact in facts]
         for other in others:
             if other.op == term.op != "var":
-                facts += [fact for a, b in permutations((term, other)) for fact in facts_between(a, b, self.algebra)]
+                facts += [fact for a, b in permutations((term, other)) for fact in facts_between(a, b)]
         if term.op in ("square", "cube"):
             k = fresh("integer", *self.unknowns, like=f"k{len(self.unknowns)}")
             facts.append(make("implies", term, make("eq", term.args[0], k ** (2 if term.op == "square" else 3))))

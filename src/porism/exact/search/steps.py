@@ -1,59 +1,122 @@
-"""An induction step as a person writes it: the new case is a multiple of the old one, plus something harmless."""
+"""Builds proofs step by step. Each step is tried on the kernel, which says what goals it leaves."""
 
-from porism.exact.claims.evaluate import constant
-from porism.exact.claims.language import say
-from porism.exact.claims.latex import latex
-from porism.exact.claims.terms import Term, contains, free, joined, make, num, walk
-from porism.exact.claims.wording import words
-from porism.exact.search.algebra import Algebra
-from porism.exact.search.bounds import Bounds
-from porism.exact.search.goal import Goal, Proof, Prover, Unsupported, combined
-from porism.exact.search.squares import by_squares, gap_of
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from sympy.polys.polyerrors import BasePolynomialError
+
+from porism.exact.claims.certificate import Invalid, Step
+from porism.exact.claims.goal import Goal
+from porism.exact.claims.surds import NoValue
+from porism.exact.claims.terms import Term
+from porism.exact.kernel.rules import goals_left
+from porism.exact.search.clock import seconds
+
+Prove = Callable[[Goal], Step | None]
+Method = Callable[[Goal, "Prover"], Step | None]
+ROUTINE, BRIEF, FULL = range(3)
+"""Degrees of effort: for a side condition, for a lemma that may well be false, and for the claim itself."""
+_DEEPEST = 40
 
 
-def from_previous(goal: Goal, previous: Term, prove: Prover) -> Proof | None:
-    """The goal's claim, from `previous`: a claim of the same form, about divisibility or an inequality."""
-    dividing = goal.claim.op == "divides" and bool(constant(goal.claim.args[0]))
-    new, old = (claim.args[1] if dividing else gap_of(goal.claiming(claim)) for claim in (goal.claim, previous))
-    if new is None or old is None or len(free(new)) != 1:
+class Unsupported(Exception):
+    """The formula lies outside what this method handles."""
+
+
+class Stuck(Exception):
+    """A step that loses nothing led to a goal that could not be proved, so no other method need be tried."""
+
+
+def committed(step: Step | None) -> Step:
+    if step is None:
+        raise Stuck
+    return step
+
+
+@dataclass(frozen=True, eq=False)
+class Prover:
+    """Call it on a goal to get a proof, or None."""
+
+    methods: Callable[[Goal, "Prover"], Iterable[Method]]
+    effort: int = FULL
+    used: frozenset[object] = frozenset()
+    """Marks of the moves made on the way to this goal that must not be made again."""
+    depth: int = 0
+    known: dict[object, Step | None] = field(default_factory=dict)
+
+    def __call__(self, goal: Goal) -> Step | None:
+        seconds()
+        key = (goal.hypotheses, goal.claim, goal.guarded, self.effort, self.used)
+        if key not in self.known and self.depth < _DEEPEST:
+            self.known[key] = None  # A goal that comes up within its own proof fails there.
+            try:
+                self.known[key] = replace(self, depth=self.depth + 1).first(goal, self.methods(goal, self))
+            except BaseException:
+                del self.known[key]
+                raise
+        return self.known.get(key)
+
+    def first(self, goal: Goal, methods: Iterable[Method]) -> Step | None:
+        for method in methods:
+            try:
+                if step := method(goal, self):
+                    return step
+            except (Unsupported, Invalid, NoValue, BasePolynomialError):
+                continue
+            except Stuck:
+                break
         return None
-    for factor, rest in _splittings(goal, new, old):
-        left = make("divides", goal.claim.args[0], rest) if dividing else make("ge", rest, 0)
-        if dividing and not Bounds(goal.hypotheses).whole(rest):
-            continue
-        quotient = Algebra(goal.hypotheses).tidy(rest / goal.claim.args[0]) if dividing else rest
-        evident = rest == num(0) or (dividing and Bounds(goal.hypotheses).whole(quotient))
-        if evident and rest != num(0) and quotient != num(1):
-            rest = goal.claim.args[0] * quotient
-        line = joined("add", [Term("mul", (factor,) * (factor != num(1)) + (old,))] + [rest] * (rest != num(0)))
-        shown = say("We have", "我们有") + f"\n\n$${latex(new)} = {latex(line)}$$"
-        used = say(f"By the induction hypothesis, {words(previous)}.", f"由归纳假设，{words(previous)}。")
-        if evident:
-            return Proof(
-                "induction", f"{shown}\n\n{used}" + say(f" So {words(goal.claim)}.", f"故 {words(goal.claim)}。")
-            )
-        remains = say(f" So it is enough that {words(left)}.", f"故只需证 {words(left)}。")
+
+    @property
+    def routine(self) -> "Prover":
+        deeper = self.depth + 8 * (self.effort == ROUTINE)
+        return replace(self, effort=ROUTINE, used=frozenset(), depth=deeper if self.effort == ROUTINE else 16)
+
+    @property
+    def brief(self) -> "Prover":
+        return replace(self, effort=min(self.effort, BRIEF))
+
+    def after(self, *marks: object) -> "Prover":
+        return replace(self, used=self.used | {*marks})
+
+    def by(
+        self, goal: Goal, rule: str, *terms: Term, then: Sequence[Prove] = (), others: Prove | None = None
+    ) -> Step | None:
+        """A proof that begins with this step. `then` proves the last goals left, and `others` those before them."""
         try:
-            if proof := (prove if dividing or not free(rest) else by_squares)(goal.claiming(left)):
-                return combined(shown, used + remains, proof)
-        except Unsupported:
-            continue
-    return None
+            left = goals_left(goal, rule, terms)
+        except Invalid:
+            return None
+        provers = [others or self.routine] * (len(left) - len(then)) + list(then)[max(0, len(then) - len(left)) :]
+        steps = []
+        for one, prove in zip(left, provers, strict=True):
+            if (step := prove(one)) is None:
+                return None
+            steps.append(step)
+        return Step(rule, terms, tuple(steps))
+
+    def citing(self, rule: str, *terms: Term, others: Prove | None = None) -> Prove:
+        return lambda goal: self.by(goal, rule, *terms, others=others)
+
+    def having(self, goal: Goal, lemmas: Sequence["Lemma"], then: Prove) -> Step | None:
+        """Proves the lemmas in order, and then the goal with their help."""
+        if not lemmas:
+            return then(goal)
+        first, rest = lemmas[0], lemmas[1:]
+        if first.claim in goal.hypotheses:
+            return self.having(goal, rest, then)
+        return self.by(goal, "have", first.claim, then=[first.prove, lambda left: self.having(left, rest, then)])
+
+    def splitting(self, goal: Goal, alternatives: "Lemma") -> Step | None:
+        """Proves the goal in each case of a disjunction."""
+        if alternatives.claim.op != "or":
+            return self.having(goal, [alternatives], self)
+        return self.by(
+            goal, "cases", alternatives.claim, then=[alternatives.prove, *[self] * len(alternatives.claim.args)]
+        )
 
 
-def _splittings(goal: Goal, new: Term, old: Term) -> list[tuple[Term, Term]]:
-    """Ways to write `new` as a positive integer times `old` plus a rest, the shortest rest first."""
-    bounds = Bounds(goal.hypotheses)
-    factors = [num(1), *(part.args[0] for part in walk(new) if part.op == "factorial")]
-    for base, exponent in (part.args for part in walk(new) if part.op == "pow"):
-        factors += [num(b**times) for times in (1, 2, 3) if free(exponent) and (b := constant(base))]
-    found = []
-    for factor in dict.fromkeys(f for f in factors if bounds.whole(f) and bounds.at_least(f, 1)):
-        algebra = Algebra(goal.hypotheses)
-        try:
-            rest = algebra.tidy(new - factor * old)
-        except Unsupported:
-            continue
-        if not (algebra.generic and contains(rest, ("div",))):
-            found.append((factor, rest))
-    return sorted(found, key=lambda pair: len(latex(pair[1])))[:3]
+@dataclass(frozen=True)
+class Lemma:
+    claim: Term
+    prove: Prove

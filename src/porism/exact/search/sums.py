@@ -1,86 +1,182 @@
-"""Closed forms of the sums that induction on the upper limit cannot reach."""
+"""Relates sums, products, factorials, binomials and terms of sequences to one another, or to closed forms."""
 
-import sympy
+from collections.abc import Iterator
+from itertools import permutations
 
-from porism.exact.claims.evaluate import constant
-from porism.exact.claims.language import say
-from porism.exact.claims.latex import latex
-from porism.exact.claims.terms import Term, fresh, joined, make, names, num, parts, rewritten, substitute, walk
-from porism.exact.search.algebra import Algebra, Expr
-from porism.exact.search.goal import Goal, Proof, Prover, Unsupported, combined
+from porism.exact.claims.certificate import Step
+from porism.exact.claims.evaluate import Recurrence
+from porism.exact.claims.goal import Goal
+from porism.exact.claims.terms import Term, free, fresh, make, names, num, parts, substitute, walk
+from porism.exact.kernel.polynomials import Poly, total
+from porism.exact.kernel.signs import ZERO
+from porism.exact.search.expressions import Expansion, scaled, tidied_indices
+from porism.exact.search.lemmas import cited, subterms
+from porism.exact.search.linear import exact_weights
+from porism.exact.search.steps import Lemma, Prove, Prover, committed
+
+_MOST_SHIFT = 8
+Change = tuple[Term, Term, Prove]
+"""An expression, an equal one, and the proof of that."""
 
 
-def _polynomial(term: Term, k: Term, algebra: Algebra) -> Expr:
-    expr, symbol = sympy.expand(algebra.expr(term)), algebra.expr(k)
-    hidden = any(k.name in names(algebra.atoms[atom]) for atom in expr.free_symbols - {symbol})
-    if hidden or algebra.generic or not expr.is_polynomial(symbol) or sympy.degree(expr, symbol) > 20:
-        raise Unsupported
-    return expr
+def gap(a: Term, b: Term) -> int | None:
+    found = Expansion().poly(a - b).constant
+    return found if isinstance(found, int) and abs(found) <= _MOST_SHIFT else None
 
 
-def _telescoped(k: Term, first: Term, last: Term, body: Term) -> tuple[Term, str]:
-    algebra = Algebra()
-    expr, symbol, top = _polynomial(body, k, algebra), algebra.expr(k), sympy.Dummy()
-    total = algebra.term(sympy.factor(sympy.summation(expr, (symbol, 1, top)).subs(top, symbol)))
-    if not algebra.is_zero(total - substitute(total, {k.name: k - 1}) - body):
-        raise Unsupported
-    closed = algebra.tidy(substitute(total, {k.name: last}) - substitute(total, {k.name: first - 1}))
-    letter = latex(k)
-    return closed, say(
-        f"The term is $F({letter}) - F({letter} - 1)$ for $F({letter}) = {latex(total)}$, so the sum telescopes:",
-        f"取 $F({letter}) = {latex(total)}$，则通项为 $F({letter}) - F({letter} - 1)$，裂项相消得",
+def order(sequence: Recurrence) -> int:
+    members = (part for part in walk(sequence.rule) if part.op == "member")
+    return max((gap(sequence.index, member.args[0]) or 1 for member in members), default=1)
+
+
+def _at(series: Term, k: Term) -> Term:
+    return tidied_indices(substitute(series.args[3], {series.args[0].name: Expansion().tidy(k)}))
+
+
+def _limited(series: Term, first: Term, last: Term) -> Term:
+    return series.having([series.args[0], Expansion().tidy(first), Expansion().tidy(last), series.args[3]])
+
+
+def _peeled(series: Term, prover: Prover, *, at_start: bool) -> Change:
+    _, first, last, _ = series.args
+    rest = _limited(series, first + 1, last) if at_start else _limited(series, first, last - 1)
+    end = _at(series, first if at_start else last)
+    return (
+        series,
+        rest + end if series.op == "sum" else rest * end,
+        prover.citing("end_term", series, num(int(at_start))),
     )
 
 
-def _binomial(k: Term, first: Term, last: Term, body: Term) -> tuple[Term, str]:
-    """Sums of binom(n, k) x^k y^(n-k), times at most k."""
-    algebra, factors = Algebra(), parts(body, "mul")
-    if make("binom", last, k) not in factors or constant(first) not in (0, 1) or k.name in names(last):
-        raise Unsupported
-    factors.remove(make("binom", last, k))
-    weighted, xs, ys = k in factors, list[Term](), list[Term]()
-    if weighted:
-        factors.remove(k)
-    for factor in factors:
-        if factor.op != "pow" or k.name in names(factor.args[0]):
-            raise Unsupported
-        if factor.args[1] != k and not algebra.is_zero(factor.args[1] + k - last):
-            raise Unsupported
-        (xs if factor.args[1] == k else ys).append(factor.args[0])
-    x, y = (joined("mul", bases or [num(1)]) for bases in (xs, ys))
-    base = algebra.tidy(x + y)
-    if weighted and (base.op != "num" or base.value == 0):
-        raise Unsupported
-    closed = joined("mul", [last, *xs, base ** (last - 1)]) if weighted else base**last
-    if base == num(0):
-        closed = make("cases", make("gt", last, 0), 0, make("le", last, 0), 1)
-    if constant(first) == 1 and not weighted:
-        closed -= y**last if ys else num(1)
-    return closed, say(
-        "By the binomial theorem" + " and its derivative" * weighted + ",",
-        "由二项式定理" + "及其导数" * weighted + "，",
-    )
+def _nearer(a: Term, b: Term, goal: Goal, prover: Prover) -> Iterator[Change]:
+    """Ways to write `a` in terms of something nearer to `b`, which is of the same kind."""
+    if a.op == "factorial" and (gap(*a.args, *b.args) or 0) > 0:
+        n = Expansion().tidy(a.args[0])
+        yield a, n * make("factorial", Expansion().tidy(n - 1)), prover.citing("factorial_step", n)
+    elif a.op == "member" and a.name == b.name and (gap(*a.args, *b.args) or 0) >= order(goal.sequences[a.name]):
+        sequence = goal.sequences[a.name]
+        rule = substitute(sequence.rule, {sequence.index.name: Expansion().tidy(a.args[0])})
+        yield a, tidied_indices(rule), prover.citing("recurrence", a)
+    elif a.op in ("sum", "prod"):
+        low, high = gap(a.args[1], b.args[1]), gap(a.args[2], b.args[2])
+        if low is None or high is None:
+            return
+        k = fresh("integer", a, b)
+        if substitute(a.args[3], {a.args[0].name: k}) == substitute(b.args[3], {b.args[0].name: k}):
+            if high > 0 or low < 0:
+                yield _peeled(a, prover, at_start=high <= 0)
+            return
+        for shift in (0, 1, -1, 2):
+            if Expansion().equal(_at(a, k), _at(b, k + shift)):
+                moved = _limited(b, a.args[1] + shift, a.args[2] + shift)
+                yield a, moved, prover.citing("termwise", a, moved, others=prover.brief)
 
 
-def by_closed_forms(goal: Goal, prove: Prover) -> Proof | None:
-    steps: list[str] = []
+def _changed(goal: Goal, prover: Prover, changes: Iterator[Change]) -> Step | None:
+    for old, new, shown in changes:
+        if old != new and shown(goal.claiming(make("eq", old, new))):
+            return committed(prover.by(goal, "rewrite", old, new, then=[shown, prover]))
+    return None
 
-    def closed(term: Term) -> Term:
-        if term.op != "sum":
-            return term
-        index, first, last, body = term.args
-        k = index if index.name not in names(first, last) else fresh("integer", goal.claim)
-        for method in (_telescoped, _binomial):
-            try:
-                form, why = method(k, first, last, substitute(body, {index.name: k}))
-            except Unsupported:
-                continue
-            steps.extend([why, f"$${latex(term)} = {latex(form)}$$"])
-            return form
-        return term
 
-    if not any(part.op == "sum" for part in walk(goal.claim)):
+def by_unrolling(goal: Goal, prover: Prover) -> Step | None:
+    """Where two sums, factorials or terms of a sequence are a few steps apart, writes the later by the earlier."""
+    atoms = [term for term in subterms(goal) if term.op in ("sum", "prod", "factorial", "member") and free(term)]
+    pairs = ((a, b) for a, b in permutations(atoms, 2) if a.op == b.op)
+    return _changed(goal, prover, (change for a, b in pairs for change in _nearer(a, b, goal, prover)))
+
+
+def by_known_value(goal: Goal, prover: Prover) -> Step | None:
+    """A hypothesis gives the value of a sum or of a term of a sequence, which is put in."""
+    for old, new in (sides for h in goal.hypotheses if h.op == "eq" for sides in (h.args, h.args[::-1])):
+        if old.op in ("sum", "prod", "member") and old in walk(goal.claim) and old not in walk(new):
+            return prover.by(goal, "rewrite", old, new, then=[prover])
+    return None
+
+
+def by_binomials(goal: Goal, prover: Prover) -> Step | None:
+    """Writes a binomial coefficient by factorials, once it is known whether its lower entry passes the upper."""
+    for term in (t for t in subterms(goal) if t.op == "binom" and free(t.args[1]) and t not in prover.used):
+        n, k = term.args
+        value = make("factorial", n) / (make("factorial", k) * make("factorial", Expansion(goal).tidy(n - k)))
+        changes = [
+            (term, value, prover.citing("binomial_formula", n, k)),
+            (term, ZERO, prover.citing("binomial_zero", n, k)),
+        ]
+        if step := _changed(goal, prover, iter(changes)):
+            return step
+        above = make("eq", k, Expansion(goal).tidy(n + 1))
+        if not prover.routine(goal.claiming(make("le", k, n + 1))):
+            above = make("gt", k, n)
+        if ("binom", term) not in prover.used:
+            cases = Lemma(make("or", make("le", k, n), above), prover.routine)
+            return committed(prover.after(("binom", term)).splitting(goal, cases))
+    return None
+
+
+def _antidifference(series: Term, k: Term) -> Term | None:
+    """F with F(k) - F(k - 1) the term, sought as a polynomial in k times the term's other factors."""
+    algebra, body = Expansion(), _at(series, k)
+    top, bottoms = algebra.fraction(body)
+    moving = [(bottom, times) for bottom, times in bottoms if k.name in names(bottom)]
+    atoms = [atom for atom in top.variables if k.name in names(algebra.atoms[atom]) and algebra.atoms[atom] != k]
+    shapes = dict.fromkeys(algebra.term(Poly.of(1, *(a for a in m if a in atoms))) for m in top.terms)
+    fixed = scaled(1, [bottom**times for bottom, times in bottoms if (bottom, times) not in moving])
+    trials = [k**power * shape if power else shape for shape in shapes for power in range(min(top.degree + 2, 12))]
+    shifted = (substitute(bottom, {k.name: k + s}) ** times for bottom, times in moving for s in (0, -1, -2))
+    trials += [shape / bottom for bottom in shifted for shape in shapes]
+    others = [a for a in algebra.unknowns(top) if k.name not in names(algebra.atoms[a])]
+    weights_of = dict.fromkeys(algebra.term(Poly.of(1, *(a for a in m if a in others))) for m in top.terms)
+    trials = [trial * weight / fixed for trial in trials for weight in weights_of]
+    marks = [Term("var", name=f"?{at}", sort="real") for at in range(len(trials))]
+    steps = (mark * (trial - substitute(trial, {k.name: k - 1})) for mark, trial in zip(marks, trials, strict=True))
+    if len(trials) > 60:
         return None
-    claim = rewritten(goal.claim, closed)
-    proof = prove(goal.claiming(claim)) if steps else None
-    return proof and combined(Proof("closed form", "\n\n".join(steps)), proof)
+    rest = algebra.numerator(Term("add", (*steps, -body)))
+    places = [min(algebra.poly(mark).variables) for mark in marks]
+    columns = [rest.in_powers_of(place).get(1, Poly()) for place in places]
+    target = total(column * Poly.of(1, place) for column, place in zip(columns, places, strict=True)) - rest
+    if not (weights := exact_weights([], [column.terms for column in columns], target.terms)):
+        return None
+    return Expansion().tidy(Term("add", (ZERO, *(num(w) * trials[at] for at, w in weights[1].items()))))
+
+
+def _closed_forms(series: Term, goal: Goal, prover: Prover) -> Iterator[Change]:
+    index, first, last, body = series.args
+    k = fresh("integer", series, *goal.terms)
+    algebra, factors = Expansion(goal), parts(body, "mul")
+    coefficient = next((f for f in factors if f.op == "binom" and f.args[1] == index), None)
+    if coefficient and index.name not in names(n := coefficient.args[0]) and gap(last, n) == 0:
+        if (start := gap(first, ZERO)) != 0:
+            if start == 1:
+                whole = _limited(series, ZERO, last)
+                yield series, whole - _at(series, ZERO), prover.citing("end_term", whole, num(1))
+            return
+        bases = [f.args[0] for f in factors if f.op == "pow" and f.args[1] == index]
+        x, y = scaled(1, bases), scaled(1, [f.args[0] for f in factors if f.op == "pow" and f.args[1] != index])
+        theorem = cited(prover, "binomial_theorem", n, x, y, num(int(index in factors)))
+        standard = theorem.claim.args[0]
+        same = Lemma(make("eq", series, standard), prover.citing("termwise", series, standard, others=prover.brief))
+        value = algebra.tidy(x + y) ** n if index not in factors else scaled(1, [n, x, algebra.tidy(x + y) ** (n - 1)])
+        yield series, value, lambda left: prover.having(left, [same, theorem], prover.routine)
+    elif series.op == "sum" and (partial := _antidifference(series, k)) is not None:
+        ends = (substitute(partial, {k.name: at}) for at in (last, first - 1))
+        yield (
+            series,
+            algebra.tidy(next(ends) - next(ends)),
+            prover.citing("telescope", series, k, partial, others=prover.brief),
+        )
+    elif series.op == "prod":
+        top, bottoms = algebra.fraction(_at(series, k))
+        for shape in (algebra.written(top), *(bottom for bottom, _ in bottoms)):
+            for partial in (shape, num(1) / shape, shape / (shape - 1), shape / (shape + 1)):
+                if Expansion().equal(partial, substitute(partial, {k.name: k - 1}) * _at(series, k)):
+                    ends = (substitute(partial, {k.name: at}) for at in (last, first - 1))
+                    shown = prover.citing("telescope", series, k, partial, others=prover.brief)
+                    yield series, algebra.tidy(next(ends) / next(ends)), shown
+
+
+def by_closed_forms(goal: Goal, prover: Prover) -> Step | None:
+    """Telescoping sums and products, and the binomial theorem."""
+    found = [t for t in subterms(goal) if t.op in ("sum", "prod") and gap(t.args[2], t.args[1]) is None]
+    return _changed(goal, prover, (change for series in found for change in _closed_forms(series, goal, prover)))

@@ -12,12 +12,14 @@ from porism.exact.decision import Contradictory, Decision
 from porism.exact.kernel.rules import Checked
 from porism.exact.writing.prose import methods, paragraphs, prose
 
+_MINOR = ("cases", "combining equations", "signs", "expansion", "computation")
+
 
 def decision(problem: Problem, found: Settlement, proofs: Sequence[Checked]) -> Decision:
     """Raises `Contradictory` if that is the outcome."""
     if found.outcome == "contradictory":
         raise Contradictory(say("The hypotheses contradict each other.", "题设条件互相矛盾。"))
-    method = ", ".join(dict.fromkeys(name for proof in proofs for name in methods(proof)))
+    method = _method(proofs)
     if found.outcome == "proved":
         return Decision("proved", proof=prose(proofs[0]), method=method, answer=_answer(problem, found))
     point = listed([maths(make("eq", var(name), value)) for name, value in found.point.items()])
@@ -28,6 +30,14 @@ def decision(problem: Problem, found: Settlement, proofs: Sequence[Checked]) -> 
         counterexample={name: plain(value) for name, value in found.point.items()} or None,
         proof=paragraphs(lead + prose(proofs[0]), *map(prose, proofs[1:]), closing),
         method="counterexample" if point and method == "computation" else method,
+    )
+
+
+def _method(proofs: Sequence[Checked]) -> str:
+    """The solver if it was used, or else the outermost method that says something about the proof."""
+    used = [name for proof in proofs for name in methods(proof)]
+    return min(
+        used, key=lambda name: _MINOR.index(name) + 1 if name in _MINOR else -(name == "solver"), default="logic"
     )
 
 

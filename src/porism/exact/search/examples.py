@@ -7,11 +7,12 @@ from itertools import count, islice, product
 
 from porism.exact.claims import surds
 from porism.exact.claims.evaluate import Point
+from porism.exact.claims.goal import Goal
 from porism.exact.claims.surds import NoValue, Number, Surd
 from porism.exact.claims.terms import Term, free, names
+from porism.exact.kernel.numbers import Calculator
 from porism.exact.search.bounds import Bounds, simple_bound
-from porism.exact.search.closed import Calculator
-from porism.exact.search.goal import Goal
+from porism.exact.search.clock import seconds as time_left
 from porism.exact.search.solver import solve
 
 _FRACTIONS = [Fraction(p, q) for p, q in ((1, 2), (-1, 2), (3, 2), (1, 3), (2, 3), (1, 4), (1, 10), (9, 10), (1, 100))]
@@ -88,7 +89,7 @@ def examples(claims: list[Term], goal: Goal, work: int, variables: list[Term] | 
     defined = _defined(claims)
     calculator = Calculator(goal.sequences)
     for point in _points([v for v in variables if v.name not in defined], claims, work // 25):
-        goal.seconds(0)
+        time_left()
         calculator.work = allowed = max(work // 4, 20_000)
         try:
             for name, term in defined.items():
@@ -106,5 +107,5 @@ def example(claims: list[Term], goal: Goal, work: int, seconds: float = 0) -> Po
     """One point at which the claims hold: a simple one, or else the solver's, if it is given `seconds`."""
     if (point := next(examples(claims, goal, work), None)) is not None or not seconds:
         return point
-    point = solve(claims, goal, seconds).point
+    point = solve(claims, goal.sequences, seconds).point
     return point if point is not None and satisfies(point, claims, goal) else None

@@ -2,7 +2,10 @@
 
 A hypothesis that is undefined at a point does not hold there, so it simply gains its conditions. A claim must be shown
 to meet them. Where conventions differ, as for 0^0, even a hypothesis must be shown to keep clear of the case.
-After that, the deciders may reason classically.
+
+After that a goal is "guarded", and the rules reason classically. They take every expression to have a value, so that
+no later step can go wrong by writing an undefined one: 1/0 is 0, 0^0 is 1, ln x is ln|x|, an order compares real parts,
+and anything else that is undefined is 0 (a factorial or a product, 1). No verdict depends on these choices.
 """
 
 from collections.abc import Iterator, Mapping
@@ -25,6 +28,7 @@ from porism.exact.claims.terms import (
     fresh,
     implies,
     make,
+    names,
     negated,
     substitute,
 )
@@ -162,6 +166,9 @@ class Guard:
             case "iff", args:
                 return claim.having(self.rewritten(arg, context, assumed=False) for arg in args)
             case "forall" | "exists", (variable, body):
+                if variable.name in names(*context):
+                    other = fresh(variable.sort, claim, *context)
+                    variable, body = other, substitute(body, {variable.name: other})
                 return claim.having([variable, self.rewritten(body, context, assumed=assumed or claim.op == "exists")])
             case "not", (inner,) if inner.op in CONNECTIVES | QUANTIFIERS:
                 return claim.having([self.rewritten(inner, context, assumed=False)])
