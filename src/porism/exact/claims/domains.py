@@ -17,11 +17,13 @@ from porism.exact.claims.terms import (
     contains,
     implies,
     make,
+    names,
     parts,
     quantified,
     rewritten,
     substitute,
     var,
+    walk,
 )
 
 SORTS = ("integer", "rational", "real", "complex")
@@ -83,8 +85,9 @@ def variants(problem: Problem) -> list[Variant]:
     counts = any(name[0] in "nmk" or sort == "integer" for name, sort in first.open.items())
     found: dict[Problem, Variant] = {}
     # Nor "solve |x - 1| = 2" meaning a circle.
-    on_line = problem.task == "solve" and set(first.open) == {"x"} and contains(problem.goal, ("abs",))
-    on_line &= not contains(problem.goal, ("imaginary", "conj", "re", "im"))
+    whole = Term("tuple", problem.terms)
+    on_line = asks and set(first.open) <= set("xynt") and contains(whole, ("abs",))
+    on_line &= not contains(whole, ("imaginary", "conj", "re", "im"))
     for level in ["complex"] * (not on_line) + ["real"] + ["integer", "positive"] * (counts or not asks):
         for least in (0, 1):
             resolved = _Resolver(problem, least, level).resolved()
@@ -92,8 +95,8 @@ def variants(problem: Problem) -> list[Variant]:
     return list(found.values())
 
 
-def _uses(term: Term, name: str, use: str = "complex") -> Iterator[str]:
-    """What each occurrence of a variable requires of it: complex, real, integer, natural, or a sequence's name."""
+def _uses(term: Term, name: str, use: str = "complex", indices: frozenset[str] = frozenset()) -> Iterator[str]:
+    """What each use of a variable requires of it: a domain, natural, counting, positive, or a sequence's name."""
     if term.op == "var" and term.name == name:
         yield use
     for place, arg in enumerate(term.args):
@@ -104,12 +107,14 @@ def _uses(term: Term, name: str, use: str = "complex") -> Iterator[str]:
             inner = term.name
         elif term.op in ("factorial", "binom") or (term.op == "pow" and place == 1 and use == "integer"):
             inner = "natural"
+        elif term.op in COUNTING - {"digit_sum"} and arg.op == "var":
+            inner = "positive"
         elif term.op in _ARITHMETIC:
             inner = "integer"
         elif (
             term.op in ("floor", "ceil")
             or (use == "complex" and term.op in (*_REAL_ONLY, "least", "greatest"))
-            or (use == "complex" and term.op == "pow" and constant(term.args[1]) is None)
+            or (use == "complex" and term.op == "pow" and not _is_whole(term.args[1], indices))
         ):
             inner = "real"
         elif (
@@ -119,7 +124,12 @@ def _uses(term: Term, name: str, use: str = "complex") -> Iterator[str]:
         ):
             inner = "complex"
         if not (term.op in ("sum", "prod") and term.args[0].name == name and place in (0, 3)):
-            yield from _uses(arg, name, inner)
+            yield from _uses(arg, name, inner, indices | names(*bound_by(term)) if term.op == "sum" else indices)
+
+
+def _is_whole(exponent: Term, indices: frozenset[str]) -> bool:
+    plain = all(part.op in ("var", "add", "mul", "pow") or constant(part) is not None for part in walk(exponent))
+    return constant(exponent) is not None or (plain and names(exponent) <= indices)
 
 
 @dataclass
@@ -168,10 +178,15 @@ class _Resolver:
             needed = "complex" if uses <= {"complex"} else "real" if uses <= {"complex", "real"} else "integer"
             chosen = "integer" if self.level == "positive" else min(needed, self.level, key=SORTS.index)
             values[variable.name] = typed = var(variable.name, min(stated, key=SORTS.index, default=chosen))
+            # 0 has no count of divisors, and the greatest n with 2ⁿ | 40 is not sought among the negative numbers.
+            if "positive" in uses and Term("is", (variable,), sort="natural") in said:
+                extra.append(make("ge", typed, 1))
+            elif stated and "natural" in uses and self.problem.goal.op == "greatest" and scope.op == "least":
+                extra += [make("ge", typed, 0)] * (scope.args[0].args[2] == variable)
             if stated:
                 continue
             self.open[variable.name] = needed
-            starts = [self.least_natural] * ("natural" in uses) + [1] * ("counting" in uses)
+            starts = [self.least_natural] * ("natural" in uses) + [1] * bool(uses & {"counting", "positive"})
             starts += [sequence.first for name, sequence in self.problem.sequences if name in uses]
             if starts and not any(p.op in ORDERS and variable in p.args for p in said):
                 extra.append(make("ge", typed, max(starts)))

@@ -4,7 +4,7 @@ import re
 
 from porism.exact.claims.language import say
 from porism.exact.claims.symbols import GREEK, OPERATIONS
-from porism.exact.claims.terms import Term, num, parts
+from porism.exact.claims.terms import Term, num
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _COMMANDS = {letter: f"\\{name} " for name, letter in GREEK.items()}
@@ -67,7 +67,7 @@ def _written(term: Term) -> tuple[str, int]:
             return _digits(term.value.numerator), _ATOM
         case "num", _:
             return rf"\frac{{{_digits(term.value.numerator)}}}{{{_digits(term.value.denominator)}}}", _POWER
-        case "var", _:
+        case "var" | "call", ():
             letter, _, index = term.name.partition("_")
             return _COMMANDS.get(letter, letter) + (f"_{{{index}}}" if index else ""), _ATOM
         case "add", (first, *rest):
@@ -92,8 +92,9 @@ def _written(term: Term) -> tuple[str, int]:
             return (r"\ln" if base.op == "euler" else rf"\log_{{{latex(base)}}}") + f"({latex(inner)})", _POWER
         case "sum" | "prod", (index, first, last, body):
             return rf"\{term.op}_{{{latex(index)}={latex(first)}}}^{{{latex(last)}}} {_within(body, _PRODUCT)}", _SUM
-        case "call", (left, right) if term.name in OPERATIONS:
-            return f"{_within(left, _POWER)} {term.name} {_within(right, _POWER)}", _SUM
+        case "call", (left, right) if term.name in OPERATIONS.values():
+            sign = term.name.replace("#", r"\#")
+            return f"{_within(left, _POWER)} {sign} {_within(right, _POWER)}", _SUM
         case "member", (index,):
             return f"{term.name}_{{{latex(index)}}}", _ATOM
         case "cases", (test, value) if test.op == "ge" and value.op in ("mod", "floor"):
@@ -113,7 +114,13 @@ def _written(term: Term) -> tuple[str, int]:
 
 def _test(condition: Term) -> str:
     """The condition of a row of `cases`."""
-    return r" \text{ and } ".join(map(latex, parts(condition, "and"))) if condition.args else "0 = 0"
+    if (kind := condition.sort or condition.op) in ("integer", "rational"):
+        return latex(condition.args[0]) + rf" \text{{ is {'an integer' if kind == 'integer' else kind}}}"
+    if condition.op == "not" and (condition.args[0].sort or condition.args[0].op) == "rational":
+        return _test(condition.args[0]).replace("is rational", "is irrational")
+    if condition.op == "and":
+        return r" \text{ and } ".join(map(_test, condition.args)) or "0 = 0"
+    return latex(condition)
 
 
 def _addend(term: Term) -> str:

@@ -99,6 +99,7 @@ GREEK = {"epsilon": "ε", "vartheta": "θ", "varkappa": "κ", "varrho": "ρ", "v
 GREEK |= dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξορστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", strict=True))
 OPERATIONS = _table({"⋆": r"\star ⋆ ★ \bigstar", "⋄": r"\diamond \Diamond ⋄ ◇", "⊕": r"\oplus ⊕", "⊗": r"\otimes ⊗"})
 OPERATIONS |= _table({"♣": r"\clubsuit ♣", "♠": r"\spadesuit ♠", "♡": r"\heartsuit ♡", "⊙": r"\odot ⊙", "@": "@ ※"})
+OPERATIONS |= _table({"#": r"\#", "∇": r"\nabla ∇", "△": r"\bigtriangleup", "♢": r"\diamondsuit ♢", "⊖": r"\ominus ⊖"})
 """Signs that mean only what the text defines them to mean."""
 NUMBER_SETS = dict(zip("NZQRC", "ℕℤℚℝℂ", strict=True))
 RELATIONS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}

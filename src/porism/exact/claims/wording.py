@@ -20,8 +20,11 @@ from porism.exact.claims.terms import (
     bound_by,
     contains,
     make,
+    names,
     num,
     parts,
+    rewritten,
+    substitute,
     var,
     walk,
 )
@@ -69,7 +72,7 @@ def declared(variables: list[Term], condition: Term) -> str:
         conditions = [part for part in conditions if part not in signs]
     kinds = []
     for (positive, sort), letters in groups.items():
-        noun = say("integers" if sort == "integer" else f"{sort} numbers", _SORTS[sort][1])
+        noun = say("integers" if sort == "integer" else f"{sort} numbers".strip(), _SORTS.get(sort, ("", "数"))[1])
         kinds.append(f"{say('positive ', '正') * positive}{noun} {', '.join(letters)}")
     if not conditions:
         return listed(kinds)
@@ -109,6 +112,8 @@ def words(term: Term) -> str:
             return say(f"it is false that {_grouped(inner)}", f"{_grouped(inner)} 不成立")
         case op, (subject,) if op in _KINDS:
             return f"{words(subject)} {say('is ', '是')}{say(*_KINDS[op])}"
+        case "is", (subject,):
+            return f"{words(subject)} {say('is ', '是')}{say(*_SORTS.get(term.sort, ('natural', '自然数')))}"
         case op, (values,) if op in SELECTIONS:
             among, value, which = declared(bound_by(values), values.args[1]), maths(values.args[2]), say(*_SELECTED[op])
             return say(f"{which} of {value} over the {among}", f"{value}（取遍{among}）的{which}")
@@ -117,9 +122,13 @@ def words(term: Term) -> str:
     return maths(term)
 
 
+def _new_letter(*beside: Term) -> Term:
+    taken = {part.name for term in beside for part in walk(term)}
+    return next(var(name) for name in [*"MNSUV", *(f"M_{at}" for at in range(len(taken)))] if name not in taken)
+
+
 def _with_letter(term: Term, chosen: Term) -> str:
-    taken = {part.name for part in walk(term)}
-    letter = next(var(name) for name in [*"MNSTUV", *(f"M_{at}" for at in range(len(taken)))] if name not in taken)
+    letter = _new_letter(term)
 
     def put(part: Term) -> Term:
         return letter if part == chosen else part.having(map(put, part.args))
@@ -162,7 +171,25 @@ def reading(problem: Problem) -> str:
         notes.append(say("$e$ is Euler's number", "$e$ 是自然对数的底"))
     used = {part.op for term in problem.terms for part in walk(term)}
     notes += [say(*note) for op, note in _FUNCTIONS.items() if op in used]
-    return say(" ", "").join(map(sentence, [*given, _task(problem), *notes]))
+    problem, named = _with_names(problem)
+    return say(" ", "").join(map(sentence, [*given, *named, _task(problem), *notes]))
+
+
+def _with_names(problem: Problem) -> tuple[Problem, list[str]]:
+    """`problem` with a letter for each closed "least value …" inside a formula, and the sentences that name them."""
+    letters: dict[Term, Term] = {}
+
+    def named(part: Term) -> Term:
+        if part.op not in SELECTIONS or names(part) - names(*letters.values()):
+            return part
+        return letters.setdefault(part, _new_letter(*problem.terms, *letters.values()))
+
+    if problem.task == "ask" and problem.goal.op in SELECTIONS and not problem.answers:
+        return problem, []
+    problem = problem.mapped(lambda term: rewritten(term, named))
+    constants = {letter.name: Term("call", name=letter.name) for letter in letters.values()}
+    sentences = [say(f"let {maths(x)} be {words(s)}", f"设 {maths(x)} 为 {words(s)}") for s, x in letters.items()]
+    return problem.mapped(lambda term: substitute(term, constants)), sentences
 
 
 def _task(problem: Problem) -> str:

@@ -43,7 +43,8 @@ class ExpressionReader(Cursor):
         whole = terms[0] if len(terms) == 1 else Term("add", tuple(terms))
         if self.peek().kind == "operation":
             sign, right = self.take().text, self._signed()
-            if len(terms) > 1 or self.peek().text in ("+", "-") or self.peek().kind == "operation":
+            loose = {token.text for token in self.tokens[start : self.at]} & {"*", "/", "÷"}
+            if len(terms) > 1 or loose or self.peek().text in ("+", "-") or self.peek().kind == "operation":
                 raise self.unclear(start)
             return Term("call", (whole, right), sign)
         if self.sees("bmod") or (self.sees("mod") and self._remainder_follows()):

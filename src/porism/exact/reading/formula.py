@@ -116,9 +116,11 @@ class _FormulaReader(ExpressionReader):
         """The condition of a row of `cases`."""
         test = self.formula()
         if self.accept("is"):
-            even = make("divides", 2, test)
-            test = even if self.accept("even") else make("not", even) if self.accept("odd") else test
-        if test.op not in PROPOSITIONS:
+            _ = self.accept("an") or self.accept("a")
+            even, rational = make("divides", 2, test), Term("is", (test,), sort="rational")
+            kinds = {"even": even, "odd": make("not", even), "rational": rational, "irrational": make("not", rational)}
+            test = (kinds | {"integer": Term("is", (test,), sort="integer")}).get(self.take().text, test)
+        if test.op not in (*PROPOSITIONS, "is"):
             raise self.stuck()
         return all_of([test, self._test()]) if self.accept("and") else test
 

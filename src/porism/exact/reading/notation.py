@@ -1,7 +1,7 @@
 """Notation that has a second common meaning, judged against the whole text.
 
 A notation is spelled out in each of its meanings, so that all of them are decided. If one of the meanings cannot be
-written, the text is refused. If the second meaning is only a common slip, a proof stands and a refutation does not.
+written, the text is refused.
 """
 
 import math
@@ -12,11 +12,10 @@ from porism.base.text import is_chinese
 from porism.exact.claims.language import ambiguous, say, too_many_readings
 
 MAX_SPELLINGS = 6
-_CJK = r"\u3400-\u9fff"
+CJK = r"\u3400-\u9fff"
 _RELATION = r"(?:[=<>≤≥≠≡]|\\(?:[lg]eq?(?:slant)?|neq?|equiv)(?![a-z]))"
-_PI = r"(?:\\pi|π|\bpi)(?![A-Za-z])"
-_TRIGONOMETRY = r"sin|cos|tan|cot|sec|csc"
-_DEGREES = r"°|\\circ|\\degree|degrees"
+PI = r"(?:\\pi|π|\bpi)(?![A-Za-z])"
+TRIGONOMETRY = r"sin|cos|tan|cot|sec|csc"
 
 
 def spellings(text: str) -> list[str]:
@@ -32,20 +31,16 @@ def spellings(text: str) -> list[str]:
     return texts
 
 
-def assumptions(text: str) -> list[str]:
-    """What the usual reading of `text` takes for granted, each with how to write it beyond doubt."""
-    return [
-        say(f"“{found[0].strip()}” {english}", f"“{found[0].strip()}”{chinese}")
-        for pattern, unless, (english, chinese) in _ASSUMED
-        if (found := re.search(pattern, text)) and not (unless and re.search(unless, text))
-    ]
-
-
 # Each row: the notation, what elsewhere in the text rules out its other meaning, and how to rewrite it.
 _REFUSED = [
     (
-        rf"{_PI} *\([^()]*\)?",
-        rf"{_PI}(?! *\()|{_TRIGONOMETRY}",
+        r"(?:creased by|plus|minus|加上?|减去?) *\$?[\d.]+ *(?:\\?%|percent)|%\$? +(?:is )?(?:added|subtracted)",
+        "",
+        ("It may be a share of the other number. Write the formula.", "它可能指另一个数的百分比。请写出算式。"),
+    ),
+    (
+        rf"{PI} *\([^()]*\)?",
+        rf"{PI}(?! *\()|{TRIGONOMETRY}",
         ("It may count primes. For a product, write π·(…).", "它可能表示素数的个数。若是乘法，请写 π·(…)。"),
     ),
     (
@@ -79,43 +74,16 @@ _REFUSED = [
         ("Its digits may be meant in that base or in base 10.", "各位数字可能按该进制，也可能按十进制。"),
     ),
 ]
-_ASSUMED = [
-    (
-        r"(?:\\lg|\blg)(?![a-z])",
-        f"[{_CJK}]",
-        ("was taken to base 10. Give the base.", "按以 10 为底理解。请注明底数。"),
-    ),
-    (
-        r"\d+! *$",
-        r"! *\S",
-        ("was taken as a factorial. End the sentence with a full stop.", "按阶乘理解。请在句末加句号。"),
-    ),
-    (
-        r"/\w+(?:[·⋅]|\\cdot ?)[\w(]|\d\^\d+/\d+|\w[-+]\w+ / \S+|\S+ / \w+[-+]\w",
-        "",
-        ("was read by the usual order of operations. Add brackets.", "按通常的运算顺序理解。请加上括号。"),
-    ),
-    (
-        r"(?<![\d.])(?:30|45|60|90|120|135|150|180|270|360)(?![\d.]| *\^? *\{? *(?:°|\\circ|\\degree|degrees))",
-        rf"(?s)\A(?!.*(?:{_TRIGONOMETRY}|{_DEGREES}))|{_PI}",
-        ("was not taken as degrees. Write ° on every angle.", "未按角度理解。请给每个角都写上 °。"),
-    ),
-    (
-        r"(?<![\w(] )(?<![A-Za-z])[a-z] *(?:×|\\times) *[a-z](?![A-Za-z])",
-        r"real|integer|number|[数ℝℤℕℚℂ]",
-        ("was taken as a product of numbers. Say what the letters stand for.", "按数的乘积理解。请说明字母的含义。"),
-    ),
-]
 
 _GAP = r"(?:[\s$]|\\q?quad|\\[][])"
 _LABEL_BEFORE = re.compile(
-    rf"(?:^|(?<=[:;,.。\n{_CJK}])|(?<=that)|(?<=[Pp]rove)|(?<=[Ss]how)|(?<=and)|(?<=[Ss]uppose)|(?<=[Ll]et)|(?<=[Ii]f))"
+    rf"(?:^|(?<=[:;,.。\n{CJK}])|(?<=that)|(?<=[Pp]rove)|(?<=[Ss]how)|(?<=and)|(?<=[Ss]uppose)|(?<=[Ll]et)|(?<=[Ii]f))"
     rf"(?P<gap>{_GAP}*)\((?P<name>\d\d?|[a-ei]|ii+)\)(?!\(\w+\))(?={_GAP}*(?![A-Za-z]{{3}}(?<!sin|cos|gcd))[-\da-zA-Z(\\|√])"
     r"(?! *\\(?:cdot|times|div|[lg]eq?|neq?|equiv|mid)\b)"
 )
 _LABEL_AFTER = re.compile(
-    rf"(?<=[\w)}}\]!|])(?<![fgh{_CJK}])(?P<gap>{_GAP}*)(?:\.\.\. *)?\((?P<name>\d\d?(?:\.\d\d?)?|[a-e*])\)"
-    rf"(?=[ $]*(?:$|[,;.。?\n{_CJK}]|\\\\|\\\]|\\end|[A-Za-z]{{2,}} )|\$)"
+    rf"(?<=[\w)}}\]!|])(?<![fgh{CJK}])(?P<gap>{_GAP}*)(?:\.\.\. *)?\((?P<name>\d\d?(?:\.\d\d?)?|[a-e*])\)"
+    rf"(?=[ $]*(?:$|[,;.。?\n{CJK}]|\\\\|\\\]|\\end|[A-Za-z]{{2,}} )|\$)"
 )
 
 
@@ -155,7 +123,7 @@ def _residue_symbols(text: str) -> Iterator[str]:
     pairs = [(m["top"] or m["t"] or m["over"], m["bottom"] or m["b"] or m["under"]) for m in _FRACTION.finditer(text)]
     rest = re.sub(r"\(-1\) *\^ *(?:\{(?:[^{}]|\{[^{}]*\})*\}|\((?:[^()]|\([^()]*\))*\))", "1", _FRACTION.sub("□", text))
     # The symbol is only multiplied, summed, or compared with its possible values.
-    formulas = [piece for piece in re.split(rf"[$,;{_CJK}]|(?<![\\a-z])[A-Za-z]{{2,}} ", rest) if "□" in piece]
+    formulas = [piece for piece in re.split(rf"[$,;{CJK}]|(?<![\\a-z])[A-Za-z]{{2,}} ", rest) if "□" in piece]
     arithmetic = r"/|÷|\\div|frac|[<>≤≥]|\\[lg]e|(?<![\^{\w])(?<!=)(?:[2-9]|\d\d)|= *-?(?:[2-9]|\d\d)|\d\.\d|\^\S+ *\+"
     if not pairs or any(re.search(arithmetic, piece) and not re.search("mod", piece) for piece in formulas):
         return
@@ -250,6 +218,16 @@ def _operations(text: str) -> Iterator[str]:
         yield text.replace(found["sign"], "⋆")
 
 
+def _moduli(text: str) -> Iterator[str]:
+    """A modulus that ends an equation reduces its right side, or makes it a congruence."""
+    ending = r"(?P<start>(?P<sign>=|≡|\\equiv)[^=$()]*?)\\bmod *(?P<modulus>\w+|\{[^{}]*\})(?= *(?:[$,.]|$))"
+    congruence = re.sub(ending, r"\g<start>\\pmod{\g<modulus>}", text)
+    found = re.search(ending, text)
+    yield from [text] * (not found or found["sign"] == "=")
+    if found and not re.search(r"(?:^|[$ ])(?<![-+*] )[A-Za-z] *=$", text[: found.start() + 1]):
+        yield congruence
+
+
 _NOTATIONS: list[Callable[[str], Iterator[str]]] = [
     _operations,
     _labels,
@@ -257,4 +235,5 @@ _NOTATIONS: list[Callable[[str], Iterator[str]]] = [
     _counting_symbols,
     _logarithms,
     _periods,
+    _moduli,
 ]

@@ -15,24 +15,33 @@ _MEANINGS = {
     "φ": rf"\$?(?:\\(?:var)?phi|φ){_OF}{_IS}(?:Euler['’]s (?:totient |phi )?function|欧拉函数)",
     "τ": rf"\$?(?:\\tau|τ){_OF}{_IS}(?:the number of positive divisors(?: of{_LETTER})?|正因数的个数)",
     "σ": rf"\$?(?:\\sigma|σ){_OF}{_IS}(?:the sum of the positive divisors(?: of{_LETTER})?|正因数之和)",
+    "!": rf"\$?[a-z] *!\$?{_IS}(?:the factorial of{_LETTER}"
+    r"|the product of (?:all )?(?:the )?(?:positive )?integers from "
+    rf"\$?1\$? (?:to|through){_LETTER})",
+    "⌈": rf"\$?(?:\\lceil|⌈) *\{{?[a-z]\}}? *(?:\\rceil|⌉) *\$?{_IS}the (?:least|smallest) integer "
+    rf"(?:(?:that is )?greater than or equal to|not less than){_LETTER}",
+    "gcd": rf"\$? *\\?gcd *\([a-z], *[a-z]\)\$?{_IS}the greatest common (?:divisor|factor) of{_LETTER} and{_LETTER}",
     "⌊": rf"(?:[Ff]or (?:any |all )?real (?:numbers? )?{_LETTER},? *)?"
     rf"\$?(?:\\lfloor|⌊) *\{{?[a-z]\}}? *(?:\\rfloor|⌋) *\$?{_IS}the (?:greatest|largest) integer "
     rf"(?:(?:that is )?less than or equal to|not (?:exceeding|greater than)|\$?\\leq?){_LETTER}",
 }
-_LEAD = r"(?:(?:[Ww]here|[Hh]ere,?|Note:?(?: here| that)?|Recall that|As usual,|其中) *)"
+_LEAD = r"(?:(?:[Ww]here|[Hh]ere,?|(?:Note|Reminder):?(?: here| that)?|Recall that|As usual,|其中) *)"
 _END = r"(?: *[.。]|\s*$)"
 
 
 _FORMS = (
-    r"an? (?:decimal|integer|single number|whole number|ordered (?:pair|triple)|mixed number)|decimal form"
+    r"an? (?:decimal|integer|single number|whole number|mixed number)|decimal form"
+    r"|an ordered (?:pair|triple)(?: \$\((?:x, ?y(?:, ?z)?|[aA], ?[bB](?:, ?[cC])?|m, ?n|p, ?q|u, ?v)\)\$?)?"
     r"|simplest (?:radical )?form|lowest terms|simplified radical form|standard form|expanded form|radical form"
     r"|the form \$[^$]{1,20}\$(?:, where [^.]{1,60} are (?:real numbers|integers|constants))?|terms of [^.]{1,30}"
     r"|an? (?:integer|residue|number|answer) (?:from|between) \S+ (?:to|and) \S+(?: inclusive)?"
     r"|a residue modulo \S+"
 )
 _FORM = re.compile(
-    rf"\(? *(?:Express|Give|Write|Enter) your answer(?: (?:as|in) (?:{_FORMS}))+\.\)?"
-    r"|\( *Give an answer between \S+ and \S+?\.\)"
+    rf"\(? *(?:Express|Give|Write|Enter|State) your answer(?: (?:as|in) (?:{_FORMS}))+\.\)?"
+    r"|\(? *(?:Give an answer|Your answer should be(?: an integer)?) (?:between|from) "
+    r"\S+ (?:and|to) \S+?(?: inclusive)?\.\)?"
+    r"|\( *Give an exact answer\.\)|Simplify your answer(?: as much as possible)?\."
 )
 
 

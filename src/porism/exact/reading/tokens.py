@@ -30,10 +30,18 @@ _TH = "(?:st|nd|rd|th)"
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
+        (r"(\\\\)|\\\)(?=\\\(|\$)", lambda m: m[1] or "$ "),
+        (r"(\\\\)|\\[()]", lambda m: m[1] or "$"),
         (r"\\(?:mathbb|Bbb)\s*(?:\{\s*([NZQRC])\s*\}|([NZQRC]))", lambda m: NUMBER_SETS[m[1] or m[2]]),
         (r"\\mathbf\s*\{([NZQRC])\}|\\([NZQRC])(?![A-Za-z])", lambda m: NUMBER_SETS[m[1] or m[2]]),
         (r"(?<=\d)(?:\{,\}|,\\!\s*|\\,)(?=\d{3}(?!\d))", ""),
         (r"[_^]\{\s*\}", ""),
+        (
+            r"(?s)\\left *\\\{\s*\\begin\{(?:array\} *\{[^{}]*|matrix|aligned)\}(.*?)\\end\{\w+\}\s*\\right *\.",
+            r"\\begin{cases}\1\\end{cases}",
+        ),
+        (r"(?<=\b[xy])(\$?)-(?=intercept|coordinate)", r"\1 "),
+        (r"(?<=[a-z\d)] )\\Delta(?= [a-z\d(])|\\,\s*\\Delta\s*\\,", " ∇ "),
         (r"\\not\s*=", "≠"),
         (r"\\not\s*\\equiv", "≢"),
         (r"\\not\s*(?:\\mid|\|)", "∤"),
@@ -57,7 +65,7 @@ _RESPELLINGS = [
 _ENVIRONMENT = r"\\(?:begin|end)\{(?:align|aligned|equation|gather|gathered|eqnarray|split|displaymath)\*?\}"
 _TOKEN = re.compile(
     rf"""(?P<space>\s+)
-    |(?P<edge>\$\$?|\\[\[\]()]|{_ENVIRONMENT})
+    |(?P<edge>\$\$?|\\[\[\]]|{_ENVIRONMENT})
     |(?P<cases>\\(?:begin|end)\{{cases\}})
     |(?P<gap>\\\\|\\q?quad(?![A-Za-z])|&)
     |\\(?:text|textrm|textit|textbf|mbox|emph)\s*\{{(?P<prose>[^{{}}]*)\}}
@@ -156,7 +164,7 @@ def _scan(text: str, tex: bool, vocabulary: Collection[str], signs: Mapping[str,
         else:
             if piece == "!=" and not spaced:
                 # "$a!=b$" is typed for "not equal", but not in a formula that already has a factorial.
-                formula = re.split(r"\$|\\[\[(]", text[: found.start()])[-1]
+                formula = re.split(r"\$|\\\[", text[: found.start()])[-1]
                 if not (tex and re.search(r"(?<!\\)!(?!=)", formula)):
                     raise ambiguous("!=", say("Write “≠”, or “! =” for a factorial.", "请写“≠”；阶乘请写“! =”。"))
                 piece, at = "!", at - 1
@@ -239,6 +247,9 @@ def function_names(tokens: list[Token]) -> frozenset[str]:
     # After "y = x²", y(2 + 1) is a value of y.
     joined = " ".join(text if len(text) == 1 or text.isdigit() else "·" for text in texts)
     certain |= set(re.findall(r"(?<![-+*/^(] )([A-Za-z]) = [^=]*[a-z].* \1 \( [^A-Za-z()]*\)", joined))
+    certain |= set(
+        re.findall(r"([A-Za-z]) _ [01] , \1 _ [12] , (?:\1 _ [23] , )?\.\.\. (?!, \1)", " ".join([*texts, ""]))
+    )
     return frozenset(certain | (called - bare))
 
 

@@ -17,6 +17,7 @@ from porism.exact.claims.terms import (
     parts,
     quantified,
     substitute,
+    var,
 )
 from porism.exact.reading.grammar.kinds import DISTINCT, EVERY, IT, SUCH_THAT, Declaration, about
 from porism.exact.reading.grammar.marks import ALWAYS, DENIAL, DENIED, ROOTS, marked
@@ -60,6 +61,12 @@ define(
     lambda values, said: about(said, *values),
     "[both] {values} (are [both | all] | [都 | 均] (是 | 为)) {properties}",
 )
+define("simple", lambda values, said: about(said, *values), "{values} (all | both | each) {predicate}")
+define(
+    "simple",
+    lambda fraction: make("eq", Term("gcd", fraction.args), 1) if fraction.op == "div" else None,
+    "[the fraction] {expression} (is (irreducible | in lowest terms) | 是最简分数)",
+)
 define("simple", lambda variables, within: about(within, *variables), "{names} ([is | are | lies] in | 属于) {set}")
 define(
     "simple", lambda pair: make("eq", Term("gcd", pair), 1), "{pair} (are (coprime | relatively prime) | 互质 | 互素)"
@@ -101,18 +108,26 @@ define("root", always(""), "solution | solutions | 解")
 define("root", always(ROOTS), "root | roots | 根")
 
 
-@rule("simple", f"{FORMULA} {{relation}} has (a | an | at least one) [{{adjectives}}] {{root}} [{{among}}]")
+@rule("simple", f"{FORMULA} {{relation}} (has | have) (a | an | at least one) [{{adjectives}}] {{root}} [{{among}}]")
 @rule("simple", f"{FORMULA} {{relation}} 有 [{{plain_kind}}] {{root}} [{{among}}]")
 def _solvable(equation: Term, kind: Term | None, noun: str, among: Term | None) -> Term:
     """Which letters are the unknowns is settled once the whole statement is read."""
     return make("solvable", marked(equation, noun), all_of([kind or TRUE, among or TRUE]))
 
 
-@rule("simple", f"{FORMULA} {{relation}} (has no | does not have [any]) [{{adjectives}}] {{root}} [{{among}}]")
+@rule("simple", f"{FORMULA} {{relation}} ((has | have) no | does not have [any]) [{{adjectives}}] {{root}} [{{among}}]")
 @rule("simple", f"{FORMULA} {{relation}} (没有 | 无) [{{plain_kind}}] {{root}} [{{among}}]")
 @rule("simple", f"there (is | are) no [{{2:adjectives}}] {{3:root}} [{{4:among}}] (to | of) {FORMULA} {{1:relation}}")
 def _unsolvable(equation: Term, kind: Term | None, noun: str, among: Term | None) -> Term:
     return make("not", _solvable(equation, kind, noun, among))
+
+
+@rule("simple", f"{FORMULA} {{relation}} (has | have) (exactly | only) one [{{adjectives}}] solution")
+def _one_solution(equation: Term, kind: Term | None) -> Term | None:
+    """Only in x, since that settles which letters are parameters."""
+    x = var("x")
+    said = about(kind or TRUE, x)
+    return _unique(Declaration((x,), said), equation) if said and names(equation) & set("xyz") == {"x"} else None
 
 
 define("among", same, "(in | over) ({plain_kind} | {set})")
@@ -179,7 +194,7 @@ define("condition_list", _listed, "{condition} , {condition_list}")
 define("condition_list", lambda a, b: all_of([a, b]), f"{{condition}} [, | ;] {_ALSO} [that] {{condition_list}}")
 define("condition_list", lambda a, b: all_of([a, b]), "{relation} [;] {relations}")
 define("relations", lambda a, b: all_of([a, b or TRUE]), "{relation} [[;] {relations}]")
-define("conditions", same, "[:] {condition_list}", "[either] {disjunction}")
+define("conditions", same, "[:] {condition_list}", "[either] {disjunction}", "{existence}")
 
 
 def _for_all(declared: Declaration, claim: Term) -> Term:

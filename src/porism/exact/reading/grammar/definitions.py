@@ -40,7 +40,7 @@ _WELL_KNOWN = frozenset("φστπμωΩλΛΓζψνd")
 
 
 def _is_usual(head: Term) -> bool:
-    return names(head) <= _ARGUMENTS or head.name in OPERATIONS or len(head.args) > 1
+    return names(head) <= _ARGUMENTS or head.name in OPERATIONS.values() or len(head.args) > 1
 
 
 def general_equations(sentences: Sequence[tuple[Term, bool]]) -> Iterator[Term]:
@@ -127,12 +127,14 @@ def _function(problem: Problem, name: str, general: Collection[Term]) -> Problem
     others = [term for term in problem.terms if term != hypothesis]
     remarks = [h for h in problem.hypotheses if h != hypothesis and names(h) and names(h) <= names(head)]
     remarks = [h for h in remarks if hypothesis.op == "eq" and not contains(h, _CALLS)]
-    in_use = names(*(term for term in others if term not in remarks)) & names(head)
+    uses = [term for term in others if term not in remarks and not (term.op == "eq" and term.args[0] in general)]
+    in_use = names(*uses) & names(head)
     usual = _is_usual(head)
     calls = {call for term in others for call in _calls(term, name)}
+    may_be_factor = in_use and not calls and name not in "fgh"
     if hypothesis.op == "eq" and calls == {head} and (head in general or name not in _WELL_KNOWN):
         remarks = []  # Nothing else is said of the function, so it does not matter whether this defines it.
-    elif hypothesis.op == "eq" and (head not in general or (in_use and not calls) or (remarks and not usual)):
+    elif hypothesis.op == "eq" and (head not in general or may_be_factor or (remarks and not usual)):
         return None
     # In "f(x) = x² (x > 0)" the remark is the function's domain. It is assumed as well if x is put to another use.
     guard = all_of([guard, *(h for h in remarks if not in_use or h.op != "eq")])

@@ -8,7 +8,7 @@ from porism.exact.claims.symbols import ALL_RELATIONS, CLOSING, OPENING, OPERATO
 from porism.exact.reading.grammar.layout import without_layout
 from porism.exact.reading.tokens import Token, check_length, check_runs, respelled, scan, written
 
-_CASE_WORDS = ("if", "for", "when", "otherwise", "and", "is", "even", "odd")
+_CASE_WORDS = ("if", "for", "when", "otherwise", "and", "is", "an", "even", "odd", "integer", "rational", "irrational")
 
 
 @dataclass(frozen=True)

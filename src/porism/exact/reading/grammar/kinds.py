@@ -16,6 +16,7 @@ from porism.exact.claims.terms import (
     Term,
     all_of,
     any_of,
+    contains,
     free,
     make,
     num,
@@ -106,6 +107,7 @@ _ADJECTIVES = {
 }
 for _words, _meaning in _ADJECTIVES.items():
     define("adjective", always(all_of(_meaning)), f"({_words}) [的]")
+define("adjective", always([is_a("natural"), INTEGER]), "whole")
 define("adjectives", lambda first, rest: all_of([first, rest or TRUE]), "{adjective} [{adjectives}]")
 
 
@@ -126,7 +128,11 @@ def _numbers(adjectives: Term | None) -> Term:
 
 @rule("plain_kind", "[{adjectives}] (constant | constants | 常数)")
 def _constants(adjectives: Term | None) -> Term:
-    return marked(_numbers(adjectives), CONSTANT)
+    said = _numbers(adjectives)
+    return marked(said if contains(said, ("is",)) else all_of([is_a("real"), said]), CONSTANT)
+
+
+define("adjectives", lambda rest: marked(rest, CONSTANT), "(fixed | given | 给定 [的] | 固定 [的]) {adjectives}")
 
 
 @rule("plain_kind", "{adjectives} (divisor | divisors | factor | factors) of {operand}")
@@ -227,6 +233,7 @@ def _named(kind: Term, variables: tuple[Term, ...], within: Term | None = None) 
 
 
 define("kind_group", _named, "{2:names} (in | 属于) {1:set}")
+define("kind_group", _named, "{kind} , {names} ,")
 define("group", same, "{kind_group}", "{bounded}")
 define("group", _named, "{2:names} {1:adjectives}")
 
@@ -239,6 +246,13 @@ def _last_bounded(kind: Term, others: tuple[Term, ...], last: Declaration) -> li
     variables = others + last.variables
     each = all_of(substitute(last.condition, {last.variables[0].name: name}) for name in variables)
     return [_of_kind(kind, Declaration(variables, condition)) for condition in (last.condition, each)]
+
+
+@rule("kind_group", "{kind} {bounded} and {bounded}")
+def _both_bounded(kind: Term, first: Declaration, second: Declaration) -> Declaration | None:
+    """ "Real numbers x ≠ 1 and y ≠ 1"."""
+    both = _together(first, second)
+    return _of_kind(kind, both) if both and len(both.variables) == 2 else None
 
 
 @rule("groups", f"{{kind_group}} (, [{AND}] | {AND}) [for] [{EVERY}] {{later_groups}}")
@@ -267,5 +281,29 @@ define("range_of", lambda bounds: bounds if bounds.op == "and" else None, "{rela
 define("bare_names", Declaration, "{names}")
 define("declaration", Declaration.given, f"{{variables}} [[,] {SUCH_THAT} {{conditions}}]")
 define("declaration", Declaration.given, "{variables} [,] where {conditions}", "{variables} < {conditions} >")
+define("fold", always("add"), "sum")
+define("fold", always("mul"), "product")
+define("fold", always("gcd"), "greatest common (divisor | factor)")
+define("fold", always("lcm"), "least common multiple")
+# What is said of several numbers together, as pairs of an operation and its result.
+define(
+    "totals",
+    lambda op, value, rest: ((op, value), *(rest or ())),
+    "(whose {fold} is | [with] [a] {fold} [of]) {expression} [and {totals}]",
+)
+
+
+def with_totals(numbers: tuple[Term, ...], totals: tuple[tuple[str, Term], ...]) -> Term | None:
+    return all_of(make("eq", Term(op, numbers), value) for op, value in totals) if len(numbers) > 1 else None
+
+
+@rule("declaration", "{kind_group} {totals}")
+def _totalled(declared: Declaration, totals: tuple[tuple[str, Term], ...]) -> Declaration | None:
+    said = with_totals(declared.variables, totals)
+    return declared.given(said) if said else None
+
+
+define("variables", _named, "[ordered] (pairs | triples) of {plain_kind} {names}")
+define("variables", _named, "[ordered] (pair | pairs | triple | triples) {2:names} of {1:plain_kind}")
 define("declaration", Declaration.given, "满足 {2:conditions} 的 {1:variables}")
 define("plain_kind", lambda comparison, kind: all_of([kind, comparison]), "{chinese_comparison} 的 {plain_kind}")

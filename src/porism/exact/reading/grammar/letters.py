@@ -7,6 +7,7 @@ is taken for any number. That is enough for a proof. A refutation needs more, an
 from collections.abc import Collection, Iterator
 from itertools import product
 
+from porism.exact.claims.evaluate import constant
 from porism.exact.claims.language import Unreadable, say
 from porism.exact.claims.latex import maths
 from porism.exact.claims.problem import Problem
@@ -68,12 +69,16 @@ def with_constants(problem: Problem, stated: Collection[str] = ()) -> list[Probl
     own |= names(*(arg for arg in counting if not contains(arg, ("floor", "ceil", "abs", "re", "im"))))
     premises = [part.args[0] for part in everything if part.op == "implies"]
     given = [h for h in parts(all_of([*problem.hypotheses, *premises]), "and") if h.op in COMPARISONS]
-    own |= {h.args[0].name for h in given}
+    own |= {h.args[0].name for h in given if names(h.args[1]) <= set("abcdfj")}
     # Nobody assumes "2e > 1" of the constant, but "i² = -1" is often said of it.
     own |= {name for h in given for name in names(h) if names(h) == {"e"} or (names(h) == {"i"} and h.op != "eq")}
     written = {part.name for part in everything if part.op == "var"}
+    ops = {part.op for part in everything}
     exponential = any(p.op == "pow" and p.args[0] == var("e") and free(p.args[1]) for p in everything)
+    own |= {"e"} if "e" in names(*given) and written & {"d", "f"} and not exponential and "log" not in ops else set()
     in_row = {"e": bool(written & {"d", "f"}) and not exponential, "i": "j" in letters | _declared(problem)}
+    # "If e < x" puts a condition on x, or on both.
+    in_row |= {h.args[0].name: True for h in given}
     choices: list[list[dict[str, Term]]] = []
     for name, value in (("i", IMAGINARY), ("e", EULER)):
         if name in stated or (name in letters and name not in own):
@@ -169,6 +174,11 @@ def assumptions(written: Problem, opened: Problem) -> Iterator[str]:
             f"The hypothesis {words(hypothesis)} has no bearing on the claim as it was read, and may mean more.",
             f"按此读法，条件 {words(hypothesis)} 与结论无关，它可能另有含义。",
         )
+    if any(map(_is_other_residue, _everything(opened) + list(walk(claim)))):
+        yield say(
+            "A residue was taken to lie between 0 and the modulus. Write a congruence.",
+            "余数按最小非负剩余理解。请写成同余式。",
+        )
     if any(_counts_residues(part) for part in _everything(opened)):
         yield say(
             "Congruent solutions were counted as different. Give a range, such as 0 ≤ x < m.",
@@ -184,11 +194,17 @@ def _may_be_particular(name: str, claim: Term) -> bool:
         if part.op in COMPARISONS and name in names(part):
             once = sum(inner.op == "var" and inner.name == name for inner in walk(claim)) == 1
             one_sided = any(free(side) and name not in names(side) for side in part.args)
-            if once or (part.op == "eq" and one_sided):
+            if once or (part.op == "eq" and one_sided) or _may_be_a_mark(name, claim):
                 return True
         if part.op in PREDICATES and var(name) in part.args:
             return True
     return False
+
+
+def _may_be_a_mark(name: str, claim: Term) -> bool:
+    """Whether the letter is only ever raised, as for a transpose or a complement."""
+    raised = sum(part.op == "pow" and part.args[1] == var(name) for part in walk(claim))
+    return name in "tc" and raised == sum(part == var(name) for part in walk(claim))
 
 
 def _idle(problem: Problem) -> list[Term]:
@@ -197,6 +213,18 @@ def _idle(problem: Problem) -> list[Term]:
     for _ in problem.hypotheses:
         linked |= names(*(h for h in problem.hypotheses if names(h) & linked))
     return [h for h in problem.hypotheses if contains(h, ("eq",)) and not names(h) & linked]
+
+
+def _is_other_residue(term: Term) -> bool:
+    """Whether it equates a remainder or a modular inverse with a number that only another convention gives."""
+    for side, other in (term.args, term.args[::-1]) if term.op == "eq" else ():
+        reduced = [side] if side.op == "mod" else [p for p in walk(side) if p.op == "cong" and side.op == "only"]
+        if not reduced or contains(make("tuple", reduced[0].args[-1], other), ("member",)):
+            continue
+        modulus, value = constant(reduced[0].args[-1]), constant(other)
+        if modulus is not None and value is not None and not 0 <= value < modulus:
+            return True
+    return False
 
 
 def _counts_residues(term: Term) -> bool:

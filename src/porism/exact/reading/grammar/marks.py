@@ -77,7 +77,9 @@ def check_marks(problem: Problem) -> None:
             _check_roots(part.args[0])
         if part.op in ("least", "greatest"):
             varying = names(*bound_by(part.args[0]))
-            fixed = {said.args[0].name for said in everything if said.op == "is" and said.name == CONSTANT}
+            fixed = {
+                said.args[0].name for said in everything if said.op in PROPOSITIONS | {"is"} and said.name == CONSTANT
+            }
             if fixed & varying and varying - fixed:
                 raise unclear_range(min(fixed & varying))
 

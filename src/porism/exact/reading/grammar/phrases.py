@@ -1,4 +1,4 @@
-"""Arithmetic in words: "8 less than twice x", "the inverse of 3 modulo 7", "the distance from (1, 2) to the origin".
+"""Arithmetic in words: "8 less than twice x", "the inverse of 3 modulo 7".
 
 There is no rule for two operators in a row, since words have no brackets.
 """
@@ -6,23 +6,52 @@ There is no rule for two operators in a row, since words have no brackets.
 from functools import partial
 
 from porism.exact.claims.evaluate import constant
-from porism.exact.claims.terms import Term, all_of, fresh, joined, make, names, num, substitute
+from porism.exact.claims.symbols import CLOSING, OPENING
+from porism.exact.claims.terms import PROPOSITIONS, Term, all_of, fresh, joined, make, names, num
+from porism.exact.reading.grammar.items import Item
 from porism.exact.reading.grammar.kinds import INTEGER, IT, about
-from porism.exact.reading.grammar.rules import always, define, rule, same
+from porism.exact.reading.grammar.rules import Parser, always, define, rule, same, terminal
 
-define("operand", same, "{expression}", "the {described}")
+
+def _unit(parser: Parser, item: Item) -> Term | None:
+    """A formula that a word can take whole. In "1+2 times 3" it may take only the 2."""
+    depth = 0
+    for at, token in enumerate(item.tokens):
+        depth += (token.text in OPENING) - (token.text in CLOSING)
+        if at and depth == 0 and token.text in ("+", "-", "*", "÷") and not token.tex:
+            return None
+    term = parser.formula(item)
+    return term if term and term.op not in PROPOSITIONS else None
+
+
+terminal("unit", _unit)
+define("unit", same, "{count}")
+define("operand", same, "{unit}", "the {described}")
+define("plain_number", lambda x: x if x.op in ("num", "var") else None, "{expression}")
 define("value", lambda a, b: a + b, "{operand} (plus | increased by | 加 [上]) {operand}")
 define("value", lambda a, b: a - b, "{operand} (minus | decreased by | 减 [去]) {operand}")
 define("value", lambda a, b: a * b, "{operand} (times | multiplied by | 乘 [以]) {operand}")
 define("value", lambda a, b: a / b, "{operand} divided by {operand}")
+define("value", lambda a, b: a / b, "{unit} 除以 {unit}")
 define("value", same, "{multiple}")
 define("multiple", lambda x: num(2) * x, "[exactly] twice {operand}")
 define("multiple", lambda x: x / 2, "[one] half of {operand}")
 define("multiple", lambda x, times: times * x, "{expression} 的 {expression} 倍")
-define("value", lambda a, b: b + a, "{expression} (more | greater) than ({operand} | {multiple})")
-define("value", lambda a, b: b - a, "{expression} less than ({operand} | {multiple})")
+define("multiple", lambda times, x: times * x, "{count} times {operand}")
+define("value", lambda a, b: b + a, "{plain_number} (more | greater) than ({operand} | {multiple})")
+define("value", lambda a, b: b - a, "{plain_number} less than ({operand} | {multiple})")
 define("value", lambda share, whole: share / 100 * whole, "{expression} percent of {operand}")
-define("value", lambda share, whole: share * whole if share.op == "div" else None, "{expression} of {operand}")
+define("value", same, "{share}")
+define(
+    "share", lambda share, whole: share * whole if share.op == "div" else None, "{expression} of ({operand} | {share})"
+)
+define("value", lambda x: x**2, "{plain_number} squared")
+define("value", lambda x: x**3, "{plain_number} cubed")
+define("described", same, "result of {expression}")
+define("described", lambda x: make("cases", make("ge", x, 0), make("floor", x)), "integer part of {value}")
+define("described", lambda term: term if term.op == "div" else None, "(ratio | quotient) {expression}")
+define("described", partial(make, "re"), "real part of {value}")
+define("described", partial(make, "abs"), "(modulus | magnitude) of {expression}")
 define("described", lambda a, b: a + b, "result when {value} is (increased by | added to) {value}")
 define("described", lambda a, b: a - b, "result when {value} is decreased by {value}")
 define("described", lambda a, b: b - a, "result when {value} is subtracted from {value}")
@@ -73,46 +102,6 @@ def with_inverses(term: Term, modulus: Term | None = None) -> Term:
         return inverse(with_inverses(term.args[0], modulus), modulus)
     inner = modulus if term.op in ("add", "mul", "neg") else None
     return term.having(with_inverses(arg, inner) for arg in term.args)
-
-
-define("point", lambda p: p.args if p.op == "tuple" and len(p.args) == 2 else None, "[[the] point] {expression}")
-define("point", always((num(0), num(0))), "the origin")
-define("points", lambda p, q: (p, q), "[the] [points] {point} (and | to) {point}")
-define(
-    "curve",
-    lambda equation: equation if equation.op == "eq" and names(equation) & {"x", "y"} else None,
-    "[the] (line | parabola | curve | circle | graph of [the (equation | line)])"
-    " [(with | given by | defined by | described by) [the] equation] {relation}",
-)
-_LINE = "line (through | passing through | containing | that (passes through | contains) | joining)"
-
-
-@rule("described", "distance (between | from) {points}")
-def _distance(points: tuple[tuple[Term, ...], ...]) -> Term:
-    return make("root", joined("add", ((a - b) ** 2 for a, b in zip(*points, strict=True))), 2)
-
-
-@rule("described", "midpoint of [the [line] segment (between | joining | with endpoints)] {points}")
-def _midpoint(points: tuple[tuple[Term, ...], ...]) -> Term:
-    return Term("tuple", tuple((a + b) / 2 for a, b in zip(*points, strict=True)))
-
-
-@rule("described", f"slope of (the | a) {_LINE} {{points}}")
-def _slope(points: tuple[tuple[Term, ...], ...]) -> Term:
-    (a, b), (c, d) = points
-    return (d - b) / (c - a)
-
-
-@rule("simple", "{point} (lies | is) on {curve}")
-@rule("simple", "{2:curve} (passes through | contains) {1:point}")
-def _lies_on(point: tuple[Term, ...], curve: Term) -> Term:
-    return substitute(curve, dict(zip("xy", point, strict=True)))
-
-
-@rule("simple", "the {described} (is | equals) {point}")
-def _same_point(described: Term, point: tuple[Term, ...]) -> Term | None:
-    fits = described.op == "tuple"
-    return all_of(make("eq", a, b) for a, b in zip(described.args, point, strict=True)) if fits else None
 
 
 define(

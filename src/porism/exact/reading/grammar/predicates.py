@@ -4,6 +4,7 @@ from functools import partial
 
 from porism.exact.claims.evaluate import constant
 from porism.exact.claims.terms import (
+    TRUE,
     Term,
     all_of,
     any_of,
@@ -127,7 +128,7 @@ define(
     lambda inner: _is_not(inner) and make("not", inner),
     "(is never | can never be | 不可能是 | 都不是) {property}",
 )
-define("predicate", partial(_it, "gt"), "exceeds {value}")
+define("predicate", partial(_it, "gt"), "(exceeds | exceed) {value}")
 define("predicate", partial(_it, "le"), "(does | do) not exceed {value}")
 define("predicate", same, "(lies | lie) {comparison}")
 define("predicate", lambda value: make("divides", IT, value), "(divide | divides | [能] 整除) {value}")
@@ -135,11 +136,14 @@ define("predicate", lambda value: denied(make("divides", IT, value)), "(does not
 define("invariable", lambda value: make("not", make("divides", IT, value)), "never divides {value}")
 
 
-@rule(
-    "predicate",
-    "(leaves | gives | has | leave | give | have) [a] remainder [of] {last_option}"
-    " (when divided by | (on | upon) division by | modulo) {value}",
-)
+_LEAVES = "(leaves | gives | has | leave | give | have)"
+_DIVIDED = "(when [it is] divided by | (on | upon) division by | modulo)"
+define("predicate", same, f"{_LEAVES} {{remainders}}")
+define("remainders", lambda a, b: all_of([a, b or TRUE]), "{one_remainder} [(, [and] | and) {remainders}]")
+
+
+@rule("one_remainder", f"[a] remainder [of] {{last_option}} {_DIVIDED} {{value}}")
+@rule("predicate", f"[,] {_DIVIDED} {{2:expression}} [,] {_LEAVES} [a] remainder [of] {{1:last_option}}")
 @rule("predicate", "(除以 {2:expression} | 被 {2:expression} 除) 余 {1:last_option}")
 def _leaves(remainders: tuple[Term, ...], modulus: Term) -> Term:
     return any_of(make("eq", make("mod", IT, modulus), remainder) for remainder in remainders)

@@ -16,7 +16,7 @@ from porism.exact.claims.terms import (
     substitute,
     var,
 )
-from porism.exact.reading.grammar.kinds import EVERY, IT, SUCH_THAT, Declaration, about, is_a
+from porism.exact.reading.grammar.kinds import AND, EVERY, IT, SUCH_THAT, Declaration, about
 from porism.exact.reading.grammar.rules import always, define, rule, same
 from porism.exact.reading.grammar.sentences import Step, Steps, one
 from porism.exact.reading.grammar.values import roots_of, selected, values_of
@@ -82,16 +82,6 @@ def _how_many_solutions(kind: Term | None, condition: Term) -> Steps | None:
     return _how_many(declared) if declared else None
 
 
-@rule("question", "at what point do the lines {relation} and {relation} intersect")
-@rule(
-    "question", f"{_FIND} the (point of intersection | intersection [point]) of the lines {{relation}} and {{relation}}"
-)
-def _intersection(first: Term, second: Term) -> Steps | None:
-    point = (var("x"), var("y"))
-    condition = all_of([about(is_a("real"), *point) or TRUE, first, second])
-    return _for_what(Declaration(point), condition) if names(condition) == {"x", "y"} else None
-
-
 @rule("question", "what value of {name} (will give | gives) the {extreme} value (of | for) {expression}")
 def _where_extreme(letter: Term, op: str, value: Term) -> Steps | None:
     other = fresh("", value, like="t")
@@ -103,22 +93,44 @@ def _where_extreme(letter: Term, op: str, value: Term) -> Steps | None:
 
 define("question", lambda x, f: one("ask", f(x)), "when {value} is evaluated , what (is | are) the {function}")
 define("question", partial(one, "ask"), f"{_FIND} {{value}}", "{value} (是 | 为 | 等于) 多少")
-define("question", lambda values: one("ask", Term("tuple", values)), f"{_FIND} [the values of] {{values}} [的值]")
-define("question", partial(one, "simplify"), "(simplify | expand | 化简 | 展开) [:] {value}")
+define("question", lambda values: one("ask", Term("tuple", values)), f"{_FIND} [the values of] {{expressions}} [的值]")
+define("expressions", lambda a, rest: (a, *rest), f"{{expression}} (, [{AND}] | {AND}) {{more_expressions}}")
+define("more_expressions", lambda last: (last,), "{expression}")
+define("more_expressions", same, "{expressions}")
+define(
+    "question",
+    partial(one, "simplify"),
+    "(simplify [completely] | expand [and simplify] | multiply [out] | 化简 | 展开) [:] {value}",
+)
 define(
     "question",
     lambda x: one("ask", make("divisor_count", x)),
-    "how many positive (divisors | factors) does {value} have",
+    "how many [distinct | different] positive [integer | integral] (divisors | factors) does {value} have",
 )
 
 
-@rule("question", "for (what | which) {variables} (is [it true that] | does | do | are) {conditions}")
-@rule("question", "(what | which) {kind_group} (satisfies | satisfy) {conditions}")
+@rule("question", "how many [distinct | different] prime (divisors | factors) does {value} have")
+def _how_many_primes(whole: Term) -> Steps | None:
+    p = fresh("", whole, like="p")
+    said = [Term("is", (p,), sort="integer"), make("prime", p), make("divides", p, whole), make("le", p, whole)]
+    return _how_many(Declaration((p,), all_of(said))) if not free(whole) else None
+
+
+@rule("question", f"{_FIND} the positive value of {{name}}")
+def _positive_value(letter: Term) -> Steps:
+    return (Step("assume", make("gt", letter, 0)), Step("ask", letter))
+
+
+@rule("question", "for (what | which) {variables} (is [it true that] | does | do | are | will) {conditions}")
+@rule("question", "(what | which) {kind_group} satisfy {conditions}")
+@rule("question", "(what | which) {kind_group} (makes | will make) {conditions} [true]")
+@rule("question", "(what | which) {1:kind_group} (makes | will make) the following [equation] true : {2:conditions}")
 @rule("question", f"{_FIND} the {{variables}} {SUCH_THAT} {{conditions}}")
 def _for_what(declared: Declaration, condition: Term) -> Steps:
     return (Step("solve", values_of(declared.given(condition))),)
 
 
+@rule("question", "(what | which) {kind_group} (satisfies | solves | will satisfy) {conditions}")
 @rule("question", f"(find | determine) {{variables}} {SUCH_THAT} {{conditions}}")
 def _find_some(declared: Declaration, condition: Term) -> Steps:
     return (*_for_what(declared, condition), Step("example"))
@@ -150,6 +162,7 @@ define("chinese_solutions", lambda declared: declared if declared.condition != T
 
 @rule("question", "(solve | 解) [for {2:variables} [, | :] [given that | if | in]] [:] {1:conditions}")
 @rule("question", "solve {conditions} for {variables}")
+@rule("question", "solve the [following] (equation | system [of equations]) for {2:variables} (: | .) {1:conditions}")
 def _solve(condition: Term, declared: Declaration | None) -> Steps | None:
     unknowns = tuple(sorted(free(condition), key=lambda variable: variable.name))
     return _for_what(declared or Declaration(unknowns), condition) if unknowns else None
@@ -162,6 +175,7 @@ def _solve_among(condition: Term, kind: Term) -> Steps | None:
 
 
 @rule("question", "for (what | which) {variables} is {value} {properties}")
+@rule("question", "(what | which) {kind_group} (makes | will make) {value} {properties}")
 def _for_what_is(declared: Declaration, value: Term, said: Term) -> Steps | None:
     condition = about(said, value)
     return _for_what(declared, condition) if condition else None
@@ -215,11 +229,19 @@ def _how_many_satisfy(kind: Term, condition: Term) -> Steps | None:
     return _how_many(Declaration(unknowns, all_of([said, condition]))) if said and len(unknowns) == 1 else None
 
 
-@rule("question", "how many {plain_kind} [{comparison}] {verb_phrases}")
+@rule("question", "how many [of the] {plain_kind} [{comparison}] {verb_phrases}")
 def _how_many_are(kind: Term, comparison: Term | None, said: Term) -> Steps | None:
     condition = about(all_of([kind, comparison or TRUE, said]), var("n"))
     closed = free(said, comparison or TRUE) == [IT]
     return _how_many(Declaration((var("n"),), condition)) if condition and closed else None
+
+
+define("question", _how_many_are, "how many {plain_kind} [{comparison}] are there {comparison}")
+
+
+@rule("question", f"{_FIND} the solution (of | to) the system [of equations] [:] {{conditions}}")
+def _solve_system(condition: Term) -> Steps | None:
+    return _solve(condition, None)
 
 
 @rule("question", "the {declaration} are exactly those with {answer}", "{declaration} 恰为 : {answer}")

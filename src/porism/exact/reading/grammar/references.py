@@ -21,12 +21,15 @@ from porism.exact.claims.terms import (
     parts,
     rewritten,
     substitute,
+    var,
     walk,
 )
-from porism.exact.reading.grammar.kinds import IT
+from porism.exact.reading.grammar.kinds import INTEGER, SUCH_THAT, Declaration, about, with_totals
 from porism.exact.reading.grammar.rules import always, define, rule, same
-from porism.exact.reading.grammar.values import Generic, Unnamed
+from porism.exact.reading.grammar.values import OPEN, Generic, Unnamed
 
+_EACH = var("◇")
+_ALONE = Term("their", (_EACH,), "alone")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 for _place, _word in enumerate(_ORDINALS.split(), 1):
     define("ordinal", always(num(_place)), _word)
@@ -56,6 +59,9 @@ def _term(place: Term, sequence: Term | None) -> Term:
     return make("term", sequence or _OLD, place)
 
 
+define("value", lambda place: _term(place, None), "its {ordinal} term")
+
+
 @rule("described", "sum of the first {expression} terms [{in_progression}]")
 @rule("chinese_value", "[{2:progression} 的] 前 {1:expression} 项 [之 | 的] 和")
 def _sum_of_terms(count: Term, sequence: Term | None) -> Term:
@@ -78,17 +84,46 @@ define("places", lambda a, b: (a, b), "{ordinal} and [the] {ordinal}")
 def _terms_are(places: tuple[Term, ...], sequence: Term | None, values: tuple[Term, ...]) -> Term | None:
     if len(places) != len(values):
         return None
-    return all_of(make("eq", _term(place, sequence), value) for place, value in zip(places, values, strict=True))
+    terms = [_term(place, None if at else sequence) for at, place in enumerate(places)]
+    return all_of(make("eq", term, value) for term, value in zip(terms, values, strict=True))
 
 
 @rule("simple", f"{{values}} (form | is) (a | an) {{growth}} {_SEQUENCE}", "{values} 成 {growth} 数列")
 @rule("simple", "{values} are in {growth} progression")
+@rule("simple", f"{{values}} [are] (consecutive | the first three) terms (of | in) (a | an) {{growth}} {_SEQUENCE}")
+@rule("simple", "the sequence {values} is {growth}")
 def _in_progression(values: tuple[Term, ...], kind: str) -> Term | None:
     triples = list(zip(values, values[1:], values[2:], strict=False))
     if kind == "arithmetic":
         return all_of(make("eq", b - a, c - b) for a, b, c in triples) if triples else None
     nonzero = [make("ne", value, 0) for value in values if value.op != "num" or not value.value]
     return all_of([*nonzero, *(make("eq", b**2, a * c) for a, b, c in triples)]) if triples else None
+
+
+define("feature", lambda value: make("eq", _term(num(1), None), value), "[a] first term [of] {expression}")
+define(
+    "feature",
+    lambda kind, value: make("eq", make("step", _OLD, Term("old", name=kind)), value),
+    "[a] {step} [of] {expression}",
+)
+define("features", lambda a, b: all_of([a, b or TRUE]), "{feature} [and {features}]")
+
+
+@rule("declared", "{progression} has {features}")
+def _having(sequence: Term, said: Term) -> Term:
+    first, *rest = parts(said, "and")
+    return all_of([rewritten(first, lambda part: sequence if part == _OLD else part), *rest])
+
+
+@rule("setting", f"{{sequence}} (be | is) (a | an) {{growth}} {_SEQUENCE} [with {{features}}]")
+@rule("condition", f"{{sequence}} is (a | an) {{growth}} {_SEQUENCE} [with {{features}}]")
+@rule("setting", "[数列] {sequence} (是 | 为) {growth} 数列 [, {features}]")
+def _named_progression(member: Term, kind: str, said: Term | None) -> Term | None:
+    if said and member.args[0] == num(0):  # Its first term is a_0.
+        return None
+    n, new = var("n"), Term("new", name=kind)
+    general = make("forall", n, make("eq", member.having([n]), _term(n, new)))
+    return all_of([general, said or TRUE])
 
 
 @rule("unnamed_given", "{generic} (is | equals) {value}")
@@ -99,14 +134,36 @@ def _unnamed_given(subject: Generic, value: Term) -> Term:
 
 
 @rule("unnamed_given", "when {unnamed} is divided by {value} , the remainder is {value}")
-@rule("unnamed_given", "{1:unnamed} (leaves | gives | has) a remainder of {3:value} when divided by {2:value}")
 def _unnamed_remainder(unnamed: Unnamed, modulus: Term, remainder: Term) -> Term | None:
     declared, members = unnamed
     whole = declared.given(Term("is", members[:1], sort="integer"))
     return _unnamed_given((whole, members, make("mod", members[0], modulus)), remainder) if len(members) == 1 else None
 
 
-define("described", always(Term("their", (IT,), "alone")), "number | integer")
+@rule("unnamed_given", "{unnamed} (leaves | gives | has) {remainders}")
+def _unnamed_remainders(unnamed: Unnamed, said: Term) -> Term | None:
+    declared, members = unnamed
+    whole = about(all_of([INTEGER, said]), *members)
+    return all_of([Term("them", members), declared.condition, whole]) if whole and len(members) == 1 else None
+
+
+@rule("unnamed_given", "{unnamed} have {totals}")
+def _unnamed_totals(unnamed: Unnamed, totals: tuple[tuple[str, Term], ...]) -> Term | None:
+    said = with_totals(unnamed[1], totals)
+    return said and all_of([Term("them", unnamed[1]), unnamed[0].condition, said])
+
+
+@rule("solutions", f"{{plain_kind}} [{{comparison}}] {SUCH_THAT} {{conditions}}")
+def _referring_back(kind: Term, comparison: Term | None, condition: Term) -> Declaration | None:
+    """ "… integer below 100 for which the square of that integer is even"."""
+    n = fresh("", kind, condition, comparison or TRUE, like="n")
+    said, named = about(all_of([kind, comparison or TRUE]), n), rewritten(condition, lambda p: n if p == _ALONE else p)
+    return Declaration((n,), all_of([said, named])) if said and named != condition else None
+
+
+define("value", always(_ALONE), "(the | that | this) (number | integer)")
+define("operand", always(_ALONE), "(the | that | this) (number | integer)")
+define("described", lambda op: make(op, make("values", OPEN, TRUE, _ALONE)), "{extreme} such (number | integer)")
 define("unnamed_givens", lambda a, b: all_of([a, b or TRUE]), "{unnamed_given} [[,] and {conditions}]")
 _THEM = "(the | these | those) [two | three | four | five] (numbers | integers)"
 for _op, _words in [
@@ -116,16 +173,20 @@ for _op, _words in [
     ("gcd", "greatest common (divisor | factor)"),
     ("lcm", "least common multiple"),
 ]:
-    define("value", always(Term("their", (IT,), _op)), f"their {_words}", f"the {_words} (of | between) {_THEM}")
-define("value", lambda f: Term("their", (f(IT),), "add"), "the sum of their {functions}")
-define("value", lambda f: Term("their", (f(IT),), "add"), f"the sum of the {{functions}} of {_THEM}")
+    define("value", always(Term("their", (_EACH,), _op)), f"their {_words}", f"the {_words} (of | between) {_THEM}")
+define("value", lambda f: Term("their", (f(_EACH),), "add"), "the sum of their {functions}")
+define("value", lambda f: Term("their", (f(_EACH),), "add"), f"the sum of the {{functions}} of {_THEM}")
 for _op, _words in [("max", "larger | largest | greater | greatest"), ("min", "smaller | smallest | lesser | least")]:
     define(
-        "value", always(Term("their", (IT,), _op)), f"the ({_words}) (number | integer | of ({_THEM} | them | the two))"
+        "value",
+        always(Term("their", (_EACH,), _op)),
+        f"the ({_words}) (number | integer | of ({_THEM} | them | the two))",
     )
+define("value", always(Term("their", (_EACH,), "first")), f"one of ({_THEM} | them)", "one (number | integer)")
+define("described", always(Term("their", (_EACH,), "second")), "other [one | number | integer]")
 define("operand", lambda value: value if value.op == "their" else None, "{reference}")
-define("reference", always(Term("their", (IT,), "add")), "their sum")
-define("reference", always(Term("their", (IT,), "mul")), "their product")
+define("reference", always(Term("their", (_EACH,), "add")), "their sum")
+define("reference", always(Term("their", (_EACH,), "mul")), "their product")
 
 
 def with_references(problem: Problem) -> Problem:
@@ -149,8 +210,9 @@ def _unclear() -> Misfit:
 def _with_progression(problem: Problem) -> Problem:
     sentences = [[part for part in walk(term) if part.op in ("new", "old")] for term in problem.terms]
     mentions = [mention for sentence in sentences for mention in sentence]
-    kinds, new = {mention.name for mention in mentions} - {""}, {m for m in mentions if m.op == "new"}
-    # A second "an arithmetic sequence" after "the sequence" would be another one.
+    kinds, new = {mention.name for mention in mentions} - {""}, [m for m in mentions if m.op == "new"]
+    # A second "an arithmetic sequence" would be another one.
+    new = list(set(new)) if all(sequence.args for sequence in new) else new
     if len(kinds) != 1 or len(new) != 1 or next(m for m in mentions if m.op == "new" or m == _OLD) == _OLD:
         raise _unclear()
     first = fresh("", *problem.terms, like="a")
@@ -177,14 +239,20 @@ def _geometric(first: Term, step: Term, place: Term) -> Term:
 
 def _with_members(problem: Problem) -> Problem:
     introduced = [h for h in problem.hypotheses if h.op == "them"]
-    if len(introduced) != 1 or problem.task != "ask" or names(*problem.terms) - {IT.name} != names(*introduced):
+    if len(introduced) != 1 or problem.task != "ask" or names(*problem.terms) - {_EACH.name} != names(*introduced):
         raise _unclear()
     members = introduced[0].args
+    mentions = sum(part.name == "first" for term in problem.hypotheses for part in walk(term))
 
     def written(part: Term) -> Term:
         if part.op != "their":
             return part
-        each = [substitute(part.args[0], {IT.name: member}) for member in members]
+        each = [substitute(part.args[0], {_EACH.name: member}) for member in members]
+        if part.name in ("first", "second"):
+            # Two numbers of one kind may be taken in either order, but "one of them" may be another one each time.
+            if len(members) != 2 or members[1].name != "n_2" or mentions != 1:
+                raise _unclear()
+            return each[part.name == "second"]
         if len(each) not in {"alone": (1,), "distance": (2,)}.get(part.name, range(2, 13)):
             raise _unclear()
         if part.name == "distance":

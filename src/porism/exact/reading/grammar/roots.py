@@ -38,6 +38,26 @@ def _is_root(polynomial: Term) -> Term | None:
     return make("eq", substitute(polynomial, {letter: IT}), 0) if letter else None
 
 
+@rule(
+    "simple", "one (root | solution | zero | of the (roots | solutions | zeros)) (of | to) {polynomial} is {root_value}"
+)
+@rule("simple", "{polynomial} (has | have) a (root | solution | zero) [at | of] {root_value}")
+@rule("simple", "{2:root_value} is a (root | solution | zero) (of | to) {1:polynomial}")
+def _has_root(polynomial: Term, root: tuple[str, Term]) -> Term | None:
+    letter = root[0] or _unknown(polynomial, root[1])
+    if not letter or letter not in names(polynomial):
+        return None
+    return make("eq", substitute(polynomial, {letter: root[1]}), 0)
+
+
+define("root_value", lambda value: ("", value), "{expression}")
+define(
+    "root_value",
+    lambda said: (said.args[0].name, said.args[1]) if said.op == "eq" and said.args[0].op == "var" else None,
+    "{relation}",
+)
+
+
 @rule("condition", f"{{1:values}} are the [{{2:quality}}] {_ROOTS} (of | to) {{3:polynomial}}")
 @rule("setting", f"{{1:values}} (be | denote) the [{{2:quality}}] {_ROOTS} (of | to) {{3:polynomial}}")
 @rule("simple", f"the [{{2:quality}}] {_ROOTS} (of | to) {{3:polynomial}} are {{1:values}}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 
 from porism.exact.claims.language import Misfit, unread
 from porism.exact.claims.latex import latex
@@ -9,6 +10,7 @@ from porism.exact.claims.problem import Problem
 from porism.exact.claims.terms import (
     BINDERS,
     ORDERS,
+    SELECTIONS,
     Term,
     all_of,
     bound_by,
@@ -19,6 +21,7 @@ from porism.exact.claims.terms import (
     names,
     parts,
     quantified,
+    substitute,
     walk,
 )
 from porism.exact.reading.grammar.kinds import IT, about
@@ -31,8 +34,24 @@ def scoped(written: Problem, constants: Collection[str] = ()) -> list[Problem]:
     """One problem for each way to bind the letters. Those in `constants` were said to be the constants."""
     if written.task == "ask" and len({len(parts(term, "tuple")) for term in (written.goal, *written.answers)}) > 1:
         raise Misfit(unread(latex(written.answers[0])))
-    check_always(written)
+    check_always(written := _with_named_values(written))
     return [_scoped(problem) for chosen in with_constants(written, constants) for problem in _with_denials(chosen)]
+
+
+def _with_named_values(problem: Problem) -> Problem:
+    """After "let M be the least n such that …", M is that number."""
+    for hypothesis in problem.hypotheses:
+        if hypothesis.op == "eq" and hypothesis.args[0].op == "var" and hypothesis.args[1].op in SELECTIONS:
+            letter, value = hypothesis.args
+            others = [h for h in problem.hypotheses if h != hypothesis]
+            if (
+                not free(value)
+                and value.args[0].args[0] != OPEN
+                and not names(*bound_by(value.args[0])) & names(*others)
+            ):
+                rest = replace(problem, hypotheses=tuple(others))
+                return _with_named_values(rest.mapped(partial(substitute, values={letter.name: value})))
+    return problem
 
 
 def _scoped(written: Problem) -> Problem:
@@ -60,8 +79,9 @@ def _with_denials(problem: Problem) -> list[Problem]:
     goal = problem.goal
     loose = [letter for letter in free(goal) if letter.name not in names(*problem.hypotheses)]
     if goal.name != DENIAL or not free(goal):
-        if any(part.name == DENIAL and names(part) & names(*loose) for part in walk(goal)):
-            raise unclear_range(loose[0].name)
+        for part in (part for part in walk(goal) if part.name == DENIAL and free(part)):
+            if names(part) & names(*loose) or part.args[0].op in ("implies", "iff"):
+                raise unclear_range(free(part)[0].name)
         return [problem]
     whole = quantified("forall", problem.variables, implies(all_of(problem.hypotheses), goal.args[0]))
     # Nobody denies an implication meaning that its premise always holds.
@@ -151,6 +171,9 @@ def _with_unknowns(term: Term, declared: set[str]) -> Term:
     said = about(kind, *unknowns)
     # A root is one number; x is no parameter of an equation in a; a "nonzero solution" (x, y) may have one zero.
     several = len(unknowns) > 1 and (equation.name == ROOTS or make("ne", IT, 0) in walk(kind))
+    # Over the reals, "a² + b = 0" and "x² = y" are as often solved for one letter.
+    by_letter = not names(*unknowns) <= set("xyzw") or any(side.op == "var" for side in equation.args)
+    several |= len(unknowns) > 1 and by_letter and any(part.sort in ("real", "complex") for part in walk(kind))
     swapped = "x" in names(equation) & declared and not names(*unknowns) <= set("yz")
     if not unknowns or said is None or not alike(names(*unknowns)) or several or swapped:
         raise unclear_range(", ".join(sorted(names(equation))))

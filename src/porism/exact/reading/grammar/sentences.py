@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from porism.exact.claims.terms import (
+    ORDERS,
     SELECTIONS,
     TRUE,
     Term,
@@ -19,7 +20,8 @@ from porism.exact.claims.terms import (
 )
 from porism.exact.reading.grammar.clauses import WE_HAVE, loosely
 from porism.exact.reading.grammar.items import Item
-from porism.exact.reading.grammar.kinds import AND, EVERY, SUCH_THAT, Declaration, about
+from porism.exact.reading.grammar.kinds import AND, EVERY, SUCH_THAT, Declaration, about, with_totals
+from porism.exact.reading.grammar.marks import CONSTANT, marked
 from porism.exact.reading.grammar.rules import Parser, always, define, rule, same, terminal
 
 
@@ -40,23 +42,38 @@ def one(role: str, term: Term | None) -> Steps | None:
     return (Step(role, term),) if term else None
 
 
-def _sequence_name(parser: Parser, item: Item) -> bool | None:
+def _fixed(given: Term) -> Term:
+    return all_of(marked(part, CONSTANT) if part.op in ("is", *ORDERS) else part for part in parts(given, "and"))
+
+
+def _sequence_name(parser: Parser, item: Item) -> Term | None:
     # In "(a_n)_{n≥1}", the range only repeats what the first terms say.
     ranged = re.fullmatch(r"_\{[a-z]>=[01]\}", "".join(token.text for token in item.tokens[1:][-6:]))
     tokens = item.tokens[:-6] if ranged else item.tokens
     tokens = tokens[1:-1] if (tokens[0].text, tokens[-1].text) == (r"\{", r"\}") else tokens
     term = parser.formula(Item(tokens=tokens)) if tokens else None
-    return True if term and term.op == "call" and term.args[0].op == "var" else None
+    return term if term and term.op == "call" and term.args[0].op == "var" else None
 
 
 terminal("sequence", _sequence_name)
+
+
+@rule("sequence", "{expression} , {expression} , [{expression} ,] {dots}")
+def _first_terms(*written: Term | None) -> Term | None:
+    """ "a_1, a_2, …"."""
+    terms = [term for term in written[:-1] if term]
+    start = terms[0].args[0].value if terms[0].op == "call" else None
+    expected = [Term("call", (num((start or 0) + at),), terms[0].name) for at in range(len(terms))]
+    return terms[0] if start in (0, 1) and terms == expected else None
+
+
 define("let", always(True), "let | [we] define | put | set | consider | 设 | 令 | 记 | 定义")
 define(
     "let",
     always(False),
-    "(suppose | [we] assume | assuming | given | it is (known | given)) [that] | fix | 已知 | 假设 | 给定",
+    "(suppose | [we] assume | assuming | given | it is (known | given)) [that] | 已知 | 假设",
 )
-_SEQUENCE = "(a | the) sequence [of (numbers | integers)]"
+_SEQUENCE = "(a | an | the) [infinite] sequence [of ([real] numbers | integers)]"
 _BY = "[defined | given] [recursively] (by | as | with | such that | satisfying) [:]"
 _SHOW = "[please] (prove [or disprove] | show | verify | demonstrate | establish | check)"
 _FOLLOWING = "the following [statement | claim | result | identity | inequality | formula | equality]"
@@ -79,6 +96,25 @@ def _being(variables: tuple[Term, ...], kind: Term) -> Term | None:
     return about(kind, *variables)
 
 
+@rule("setting", "{names} (be | are) {kind} {totals}")
+@rule("condition", "{names} are {kind} {totals}")
+def _totalled(variables: tuple[Term, ...], kind: Term, totals: tuple[tuple[str, Term], ...]) -> Term | None:
+    said, together = about(kind, *variables), with_totals(variables, totals)
+    return all_of([said, together]) if said and together else None
+
+
+_SIDES = "[the] ([lengths of the] sides | side lengths) of a triangle"
+
+
+@rule("setting", f"{{names}} (be | denote) {_SIDES}")
+@rule("condition", f"{{names}} are {_SIDES}", "{names} (是 | 为) 三角形的三 [条] 边 [长]")
+def _sides(sides: tuple[Term, ...]) -> Term | None:
+    if len(set(sides)) != 3 or len(sides) != 3:
+        return None
+    shorter = [make("lt", sides[at], sides[at - 1] + sides[at - 2]) for at in range(3)]
+    return all_of([*(Term("is", (s,), sort="real") for s in sides), *(make("gt", s, 0) for s in sides), *shorter])
+
+
 @rule("setting", "{bounded} (be | are | is) {kind}")
 @rule("condition", "{bounded} (are | is) {kind}")
 def _bounded_being(declared: Declaration, kind: Term) -> Term | None:
@@ -88,7 +124,7 @@ def _bounded_being(declared: Declaration, kind: Term) -> Term | None:
 
 define("condition", _being, "{names} (is | are) (any | [an] arbitrary) {plain_kind}")
 define("setting", lambda declared: declared.condition, f"[{EVERY}] {{kind_group}}")
-define("setting", lambda variables, kind: about(kind, *variables), "{names} {kind}")
+define("setting", lambda variables, kind: about(kind, *variables), "{names} {property}")
 define("settings", lambda a, b: all_of([a, b or TRUE]), f"{{setting}} [(, [{AND}] | {AND}) [let] {{settings}}]")
 define("assumption", same, "[函数 | the [two] (function | functions)] {conditions}")
 define("assumption", lambda _, b: b, f"{{name}} (be | is) (a | the) function ({_BY} | for which) {{conditions}}")
@@ -104,8 +140,14 @@ terminal("operation", lambda _, item: TRUE if [token.kind for token in item.toke
 define(
     "setting",
     lambda x, value: make("eq", x, value) if x.op in ("var", "call") else None,
-    "{expression} (be | denote | equal) {value}",
+    "{expression} (be | denote | equal | 为 | 是) {value}",
 )
+define(
+    "condition",
+    lambda head, value: make("eq", head, value) if head.op == "call" else None,
+    "{expression} is (defined (as | to be | by) | given by) {expression}",
+)
+define("setting", lambda head, value: make("eq", head, value), "{expression} (to be | as | to mean) {value}")
 define(
     "assumption",
     lambda a, b: all_of([a, b or TRUE]),
@@ -120,7 +162,7 @@ define("assumption", lambda _, b: b, "[在] 数列 {sequence} (满足 | 中 ,) [
 
 @rule("assumption", f"{{name}} (be | is) a linear function ({SUCH_THAT} | and) {{conditions}}")
 def _linear(name: Term, conditions: Term) -> Term:
-    x, slope, start = var("x"), var("m_1"), var("m_0")
+    x, slope, start = var("x"), var(f"{name.name}_1"), var(f"{name.name}_0")
     real = [Term("is", (letter,), sort="real") for letter in (slope, start)]
     return all_of([make("forall", x, make("eq", Term("call", (x,), name.name), slope * x + start)), *real, conditions])
 
@@ -128,6 +170,7 @@ def _linear(name: Term, conditions: Term) -> Term:
 define("assumptions", lambda a, b: all_of([a, b or TRUE]), f"{{assumption}} [{_WHERE} {{conditions}}]")
 
 define("supposition", lambda defines, given: Step("assume", given, defines), "{let} [further] [that] [:] {assumptions}")
+define("supposition", lambda given: Step("assume", _fixed(given)), "(fix | 给定) {assumptions}")
 define("opening", same, "{supposition}")
 define(
     "opening", partial(Step, "assume"), "(if | when | 若 | 如果) [we assume that] {assumptions}", "当 {assumptions} 时"
@@ -162,6 +205,7 @@ define(
 )
 define("declared", lambda a, b: all_of([a.condition, b]), "[the] {declaration} (satisfy | satisfies) {conditions}")
 define("declared", lambda _, b: b, f"{_SEQUENCE} [{{sequence}}] (is {_BY} | satisfies) {{conditions}}")
+define("declared", lambda _, b: b, "(a | the) function {name} satisfies {conditions}")
 define("declared", lambda _, b: b, "[在] 数列 {sequence} (满足 | 中 ,) [:] {conditions}")
 define("statement", same, "{clause}")
 define("hypothesis", same, "{clause}", "{conditions}")

@@ -20,7 +20,8 @@ from porism.exact.claims.terms import (
     rewritten,
     substitute,
 )
-from porism.exact.reading.grammar import questions, roots  # noqa: F401  (they add their rules)
+from porism.exact.reading.assumed import assumptions
+from porism.exact.reading.grammar import coordinates, questions, roots  # noqa: F401  (they add their rules)
 from porism.exact.reading.grammar.definitions import general_equations, with_definitions
 from porism.exact.reading.grammar.items import Item, items_of, known_tokens, plain_text, with_shared_bounds
 from porism.exact.reading.grammar.kinds import IT, about
@@ -30,7 +31,7 @@ from porism.exact.reading.grammar.references import with_references
 from porism.exact.reading.grammar.rules import VOCABULARY, Parser
 from porism.exact.reading.grammar.scopes import scoped
 from porism.exact.reading.grammar.sentences import Step, Steps
-from porism.exact.reading.notation import assumptions, spellings
+from porism.exact.reading.notation import spellings
 from porism.exact.reading.notes import with_meanings, without_notes
 from porism.exact.reading.tokens import function_names
 
@@ -45,10 +46,10 @@ def screen(text: str, beside: str = "") -> None:
 
 def read_statement(text: str) -> list[Problem]:
     """Every reading of the text. Raises `Unreadable` if there is none, or one that cannot be decided upon."""
-    plain, meanings = without_notes(plain_text(text))
+    plain, meanings = without_notes(whole := plain_text(text))
     readings, items = _readings(plain, "text")
     lone = sum(item.word != "." for item in items) == 1
-    return _problems(readings, _Setting(meanings, tuple(assumptions(plain)), restricting_title(text), lone))
+    return _problems(readings, _Setting(meanings, tuple(assumptions(whole)), restricting_title(text), lone))
 
 
 def read_claim(variables: dict[str, str], hypotheses: list[str], claim: str) -> list[Problem]:
@@ -190,7 +191,7 @@ def _assembled(steps: Steps) -> Problem:
     if question.role == "simplify" and not answers and free(question.term):
         raise Unreadable(say("Which form is simplest is a matter of taste.", "何为最简形式并不确定。"))
     problem = _question(question, hypotheses, answers)
-    return replace(problem, wants_fraction="fraction" in roles)
+    return replace(problem, wants_fraction="fraction" in roles and problem.task == "ask")
 
 
 def _question(question: Step, hypotheses: tuple[Term, ...], answers: list[Term]) -> Problem:

@@ -1,5 +1,6 @@
 """Values named in words: "the remainder when … is divided by 7", "the least integer n such that …"."""
 
+from collections.abc import Callable
 from functools import partial
 
 from porism.exact.claims.terms import TRUE, Term, all_of, contains, free, fresh, joined, make, num, parts, var, walk
@@ -14,8 +15,10 @@ define("value", same, "{expression}", "[the] {described}", "{chinese_value}")
 define(
     "described",
     same,
-    "(expression | sum | product | number | integer | quantity | fraction | [ordered] (pair | triple)) {expression}",
+    "(expression | sum | product | [complex] number | integer | quantity | fraction | [ordered] (pair | triple))"
+    " {expression}",
 )
+define("described", lambda term: term if term.op == "add" else None, "difference {expression}")
 define("described", partial(make, POLYNOMIAL), "polynomial {expression}")
 define(
     "described",
@@ -65,6 +68,18 @@ for _english, _chinese, _action in [
     ("(units | unit | ones | last | final) digit", "(个位 | 末位) (数字 | 数)", partial(_digits, place=0, count=1)),
     ("tens digit", "十位 (数字 | 数)", partial(_digits, place=1, count=1)),
     ("hundreds digit", "百位 (数字 | 数)", partial(_digits, place=2, count=1)),
+    ("thousands digit", "千位 (数字 | 数)", partial(_digits, place=3, count=1)),
+    (
+        "sum of the ((last | final) two digits | tens [digit] and [the] (ones | units) (digit | digits))",
+        "末两位数字之和",
+        lambda x: _digits(x, 1, 1) + _digits(x, 0, 1),
+    ),
+    (
+        "sum of the (last | final) three digits",
+        "末三位数字之和",
+        lambda x: _digits(x, 2, 1) + _digits(x, 1, 1) + _digits(x, 0, 1),
+    ),
+    ("(last | final) four digits", "(末 | 最后) 四位 (数字 | 数)", partial(_digits, place=0, count=4)),
     ("(last | final) two digits", "(末 | 最后) 两位 (数字 | 数)", partial(_digits, place=0, count=2)),
     ("(last | final) three digits", "(末 | 最后) 三位 (数字 | 数)", partial(_digits, place=0, count=3)),
     (f"number of {_DIVISORS}", "正 (约 | 因) 数 [的] 个数", partial(make, "divisor_count")),
@@ -81,7 +96,12 @@ for _english, _chinese, _action in [
 define("value", lambda action: action(IT), "its {function}")
 define("operand", always(make("digit_sum", IT)), "the sum of its digits")
 define("value", always(make("digit_sum", IT)), "the sum of its digits")
-define("described", lambda action, x: action(x), "{function} (of | in) {value}")
+define(
+    "described",
+    lambda action, x: action(x),
+    "{function} (of | in) [the decimal (representation | expansion) of] {value}"
+    " [when [it is] (expressed | written) as an integer]",
+)
 define("chinese_value", lambda x, action: action(x), "{expression} 的 {chinese_function}")
 
 define("counted", always((1, 0)), "positive integers | counting numbers | 正整数")
@@ -122,7 +142,10 @@ def _consecutive(count: Term, kind: Term) -> Unnamed | None:
     whole = any(part.sort in ("integer", "natural") for part in said)
     if not (whole and ops <= {"is", "gt", "ge", "divides"} and count.value in range(2, 13)):
         return None
-    step = 2 if "divides" in ops else 1
+    factors = [part.args[0].value for part in walk(kind) if part.op == "divides"]
+    if len(factors) > 1 or 0 in factors:
+        return None
+    step = int(factors[0]) if factors else 1
     return Declaration((n,), about(kind, n) or TRUE), (n, *(n + step * at for at in range(1, int(count.value))))
 
 
@@ -189,6 +212,7 @@ def _satisfying(kind: Term | None, condition: Term) -> Declaration | None:
 
 @rule("solutions", "[{plain_kind}] (solution | solutions | root | roots) (of | to) {equation}")
 @rule("solutions", "{2:conditions} 的 [所有 | 全部] [{1:plain_kind}] (解 | 根)")
+@rule("chinese_roots", "[方程] {2:relation} 的 [所有 | 全部 | 两 [个]] [{1:plain_kind}] (解 | 根)")
 def roots_of(kind: Term | None, condition: Term) -> Declaration | None:
     said = parts(kind or TRUE, "and")
     rest = all_of(part for part in said if part != DISTINCT)
@@ -206,13 +230,34 @@ define("extreme", always("greatest"), "largest | greatest | maximum | maximal | 
 define("gathered", always("total"), "sum of [all [of]] [the]")
 define("gathered", always("product"), "product of [all [of]] [the]")
 define("gathered", always("count"), "number of")
+define("comparative", always("least"), "smaller | lesser")
+define("comparative", always("greatest"), "larger | greater")
+for _op, _words in [("total", "[总] 和"), ("product", "[乘] 积"), ("count", "个数")]:
+    define("chinese_gathered", always(_op), _words)
 
 
 @rule("described", "{extreme} [possible] {solutions}", "{gathered} [possible] {solutions}")
 @rule("chinese_value", "{extreme} [的] {solutions}")
+@rule("chinese_value", "{2:chinese_roots} (的 | 之) {1:chinese_gathered}")
 def selected(op: str, declared: Declaration) -> Term | None:
     said = [part for part in parts(declared.condition, "and") if part.op != "is"]
     return make(op, values_of(declared)) if said and (op == "count" or len(declared.variables) == 1) else None
+
+
+@rule("described", "{comparative} [of the two] {solutions}")
+def _of_two(op: str, declared: Declaration) -> Term | None:
+    return _selected_of(op, num(2), declared)
+
+
+@rule("described", "sum of the {functions} of [all] the [{count}] {solutions}")
+def _sum_over(function: Callable[[Term], Term], count: Term | None, declared: Declaration) -> Term | None:
+    """Each solution counts, although two may have one square, so the values must be as many as the solutions."""
+    number = selected("count", declared)
+    if not number or len(declared.variables) > 1:
+        return None
+    images = make("values", *number.args[0].args[:2], function(declared.variables[0]))
+    tests = [make("eq", number, other) for other in (make("count", images), count) if other]
+    return make("cases", all_of(tests), make("total", images))
 
 
 @rule("described", "[unique | only] {lone_solution}")
@@ -226,7 +271,7 @@ define("tally", always("total"), "sum")
 define("tally", always("product"), "product")
 
 
-@rule("described", "({extreme} value | {tally} of the different values) of {value} over the {declaration}")
+@rule("described", "({extreme} value | {tally} of [the] different values) of {value} over the {declaration}")
 @rule("chinese_value", "{2:expression} < 取遍 {3:declaration} > 的 ({1:extreme} 值 | {1:chinese_tally})")
 def _over(op: str, value: Term, declared: Declaration) -> Term:
     return make(op, make("values", joined("tuple", declared.variables), declared.condition, value))

@@ -1,0 +1,129 @@
+"""Notation whose second meaning is rare, or a common slip. It is read as usual: a proof stands, and no refutation."""
+
+import re
+
+from porism.exact.claims.language import say
+from porism.exact.reading.notation import CJK, PI, TRIGONOMETRY
+
+_DEGREES = r"°|\\circ|\\degree|degrees"
+
+
+def assumptions(text: str) -> list[str]:
+    """What the usual reading of `text` takes for granted, each with how to write it beyond doubt."""
+    return [
+        say(f"“{found[0].strip()}” {english}", f"“{found[0].strip()}”{chinese}")
+        for pattern, unless, (english, chinese) in _ASSUMED
+        if (found := re.search(pattern, text)) and not (unless and re.search(unless, text))
+    ]
+
+
+# Each row: the notation, what elsewhere in the text rules out its other meaning, and what was assumed.
+_ASSUMED = [
+    (
+        r"(?:[Yy]our|an) answer",
+        "",
+        ("was taken not to change the value. Leave the remark out.", "按不改变答案的值理解。请去掉这句话。"),
+    ),
+    (
+        r"(?<=it is )\$?-?\d*\.\d+",
+        "",
+        ("was taken as exact, not as rounded.", "按精确值理解，而非近似值。"),
+    ),
+    (
+        r"(?<![\w^])\d+_\{?\d+\}?(?=(?s:.*)it is \$?\d+\$?\.)",
+        "",
+        ("was taken to ask for an answer in base 10. Give the answer's base.", "答案按十进制理解。请注明进制。"),
+    ),
+    (
+        r"=[^=]*(?:,|and|且)[^=]*=[^=]*mod\b",
+        r"\A[^=]*=[^=]*mod\b",
+        ("was taken to reduce only its last equation. Write ≡.", "按只有最后一式取模理解。请写 ≡。"),
+    ),
+    (
+        r"linear function",
+        "",
+        ("was taken as ax + b. Write the formula.", "按 ax + b 理解。请写出解析式。"),
+    ),
+    (
+        r"(?:many|number of|smallest|least) perfect (?:square|cube)s?",
+        "between|from|greater",
+        ("was taken to include 0. Say whether it does.", "按包含 0 理解。请说明。"),
+    ),
+    (
+        r"(?:many|number of) (?:pairs|triples)",
+        "",
+        ("were taken as ordered. Write “ordered”.", "按有序理解。请写明“有序”。"),
+    ),
+    (
+        r"(?:(?:sum|product|number) of (?:all )?(?:of )?(?:the )?|many )prime (?:factors|divisors)",
+        "",
+        ("was taken to count each prime once. Write “distinct”.", "按每个素数只计一次理解。请写明“不同的”。"),
+    ),
+    (
+        rf"{PI} *\((?:[\d ^{{}}*·×+-]|\\cdot|\\times)+\)",
+        "",
+        ("was not taken to count primes. For a product, write π·(…).", "未按素数的个数理解。若是乘法，请写 π·(…)。"),
+    ),
+    (
+        r"(?<![A-Za-z^_])\( *(?:\\[dt]?frac *\{[^{}]+\} *\{(?:\d*[13579]|[^{}]*[-+] *1)\}"
+        r"|-?\d+ */ *\d*[13579]) *\)(?! *\^)",
+        r"(?<![( ]) *\\[dt]?frac|= *-?\d+/|÷|\\div|real|实数",
+        ("was not taken as a Legendre symbol. Leave out the brackets.", "未按勒让德符号理解。请去掉括号。"),
+    ),
+    (
+        r"(?<![\d^])(?<!\+)(?<!\+ )(?:1|3 *\+ *5(?: *\+ *7)?) *\+ *(?:\.\.\.|\\[lc]?dots|⋯) *\+ *\d*[13579]\b",
+        "",
+        ("was taken to go up in equal steps. Write more terms.", "按等差理解。请多写几项。"),
+    ),
+    (
+        r"(?s)= *-?\w+\(\d\).*= *-?\w+\(\d\)",
+        "",
+        ("was taken as products, not as numbered equations. Write *.", "按乘积理解，而非方程的编号。请写 *。"),
+    ),
+    (
+        r"\([1-9]{2,}\)(?:\^\S+?|\([1-9]{2,}\))+ *= *(?:\([1-9]+\)|1\b)",
+        "",
+        ("was not taken as cycles. Leave out the brackets.", "未按轮换理解。请去掉括号。"),
+    ),
+    (
+        r"(?s)(?<![-+*/^\w])(?<![-+*/] )([A-Za-z]) *=[^=]*?(?<![A-Za-z\\])([txn])\b"
+        r".*(?<![A-Za-z\\])\1\([^()]*\2[^()]*\)",
+        "",
+        ("was taken as a product, not as a function's value. Write *.", "按乘积理解，而非函数值。请写 *。"),
+    ),
+    (
+        r"(?i:there (?:is|are|exists?)) (?!no )(?:(?!that,? for)[^.])* for (?:all|every|each|any) [^.]*\.?$",
+        "",
+        ("was taken to ask for one value that serves all. Put “for all” first.", "按同一个值适用于全部情形理解。"),
+    ),
+    (
+        r"(?:\\lg|\blg)(?![a-z])",
+        f"[{CJK}]",
+        ("was taken to base 10. Give the base.", "按以 10 为底理解。请注明底数。"),
+    ),
+    (
+        r"\d+! *$",
+        r"! *\S",
+        ("was taken as a factorial. End the sentence with a full stop.", "按阶乘理解。请在句末加句号。"),
+    ),
+    (
+        r"/\w+(?:[·⋅]|\\cdot ?)[\w(]|\d\^\d+/\d+|\w[-+]\w+ / \S+|\S+ / \w+[-+]\w",
+        "",
+        ("was read by the usual order of operations. Add brackets.", "按通常的运算顺序理解。请加上括号。"),
+    ),
+    (
+        r"(?<![\d.])(?:30|45|60|90|120|135|150|180|270|360)(?![\d.]| *\^? *\{? *(?:°|\\circ|\\degree|degrees))",
+        rf"(?s)\A(?!.*(?:{TRIGONOMETRY}|{_DEGREES}))|{PI}",
+        ("was not taken as degrees. Write ° on every angle.", "未按角度理解。请给每个角都写上 °。"),
+    ),
+    (
+        rf"(?:{TRIGONOMETRY}) *[({{][-+*\d ]+[)}}](?<!\(\d\))(?<!\{{\d\}})",
+        "",
+        ("was not taken as degrees. Write ° on every angle.", "未按角度理解。请给每个角都写上 °。"),
+    ),
+    (
+        r"(?<![\w(] )(?<![A-Za-z])[a-z] *(?:×|\\times) *[a-z](?![A-Za-z])",
+        r"real|integer|number|[数ℝℤℕℚℂ]",
+        ("was taken as a product of numbers. Say what the letters stand for.", "按数的乘积理解。请说明字母的含义。"),
+    ),
+]
