@@ -14,7 +14,8 @@ from porism.exact.claims.certificate import Certificate
 from porism.exact.claims.language import Unreadable, say, speaking
 from porism.exact.decision import Decision, Verification
 from porism.exact.processes import STARTING_SECONDS
-from porism.exact.reading.grammar.statement import read_claim, read_statement
+from porism.exact.reading.grammar.statement import read_claim
+from porism.exact.reading.topics.statement import read_statement
 
 MEMORY_LIMIT = 1536 * 1024 * 1024
 

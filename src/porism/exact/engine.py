@@ -10,7 +10,7 @@ from porism.exact.claims.certificate import Certificate, Invalid
 from porism.exact.claims.language import Unreadable, speaking
 from porism.exact.decision import Decision, Verification
 from porism.exact.processes import ask_child
-from porism.exact.reading.grammar.statement import screen
+from porism.exact.reading.topics.statement import screen
 
 __all__ = ["CLAIM_SYNTAX", "Decision", "Verification", "check_claim", "decide", "decide_async", "verify"]
 

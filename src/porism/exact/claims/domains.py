@@ -78,6 +78,8 @@ class Variant:
 
 def variants(problem: Problem) -> list[Variant]:
     """The distinct variants, widest first."""
+    if problem.goal.op == "exercise":  # Its reader has settled every domain.
+        return [Variant(problem, 0, ())]
     first = _Resolver(problem, 0, "complex")
     first.resolved()
     # Nobody asks "solve 2x = 1" meaning integers, but "the least n with n² > 50" is another matter.

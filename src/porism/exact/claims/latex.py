@@ -5,6 +5,7 @@ import re
 from porism.exact.claims.language import say
 from porism.exact.claims.symbols import GREEK, OPERATIONS
 from porism.exact.claims.terms import Term, num
+from porism.exact.claims.topics.notation import notation
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _COMMANDS = {letter: f"\\{name} " for name, letter in GREEK.items()}
@@ -40,7 +41,7 @@ def latex(term: Term) -> str:
             return rf"{latex(left)} \equiv {latex(right)} \pmod{{{latex(modulus)}}}"
         case "not", (inner,) if inner.op in ("cong", "divides"):
             return latex(inner).replace(r"\equiv", r"\not\equiv").replace(r"\mid", r"\nmid")
-        case "and" | "or", args:
+        case "and" | "or", args if not notation(term, _within):
             return (r" \land " if term.op == "and" else r" \lor ").join(f"({latex(arg)})" for arg in args)
     return _written(term)[0].strip()
 
@@ -60,6 +61,8 @@ def _digits(n: int) -> str:
 
 
 def _written(term: Term) -> tuple[str, int]:
+    if special := notation(term, _within):
+        return special
     match term.op, term.args:
         case "num", _ if term.value < 0:
             return _written(-num(-term.value))

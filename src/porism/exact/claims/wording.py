@@ -8,7 +8,6 @@ from porism.exact.claims.terms import (
     COMPARISONS,
     CONNECTIVES,
     EULER,
-    FALSE,
     IMAGINARY,
     PREDICATES,
     PROPOSITIONS,
@@ -28,6 +27,7 @@ from porism.exact.claims.terms import (
     var,
     walk,
 )
+from porism.exact.claims.topics.wording import exercise_words
 
 _SORTS = {"integer": ("integer", "整数"), "rational": ("rational", "有理数")}
 _SORTS |= {"real": ("real", "实数"), "complex": ("complex", "复数")}
@@ -91,6 +91,8 @@ def _grouped(claim: Term) -> str:
 
 def words(term: Term) -> str:
     match term.op, term.args:
+        case "exercise", _:
+            return exercise_words(term)
         case "and" | "or", ():
             return say("true", "真") if term == TRUE else say("a contradiction", "矛盾")
         case "and", args:
@@ -202,7 +204,7 @@ def _task(problem: Problem) -> str:
     goal = problem.goal
     if problem.task == "ask" and problem.answers:
         goal = all_of(make("eq", goal, answer) for answer in dict.fromkeys(problem.answers))
-    if goal.op in PROPOSITIONS or goal == FALSE:
+    if goal.op in PROPOSITIONS or problem.task == "prove":
         return for_all(problem.variables, problem.hypotheses, words(goal))
     among = declared(problem.variables, all_of(problem.hypotheses))
     if not (problem.variables or problem.hypotheses) or (contains(goal, SELECTIONS) and not problem.hypotheses):

@@ -1,0 +1,1 @@
+"""Claims of first-year courses: calculus, matrices, sets, logic, solution sets and polynomials."""

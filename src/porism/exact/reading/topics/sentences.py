@@ -1,0 +1,171 @@
+"""The sentences of exercises: what is given, and what is claimed or asked."""
+
+from dataclasses import replace
+
+from porism.exact.claims.terms import Term, make
+from porism.exact.claims.topics.exercise import named
+from porism.exact.reading.grammar.rules import always, same
+from porism.exact.reading.topics.equations import solutions
+from porism.exact.reading.topics.phrases import (
+    EXERCISES,
+    ExerciseParser,
+    define,
+    derived,
+    listing,
+    members,
+    rule,
+)
+from porism.exact.reading.topics.predicates import both, operation
+
+__all__ = ["EXERCISES", "ExerciseParser"]
+
+_SHOW = (
+    "((show | prove | verify | check | demonstrate | establish) [that] | prove or disprove [that] | true or false"
+    " | (determine | decide) whether | is it true that | 证 明 | 求 证 | 验 证 | 试 证 [明] | 判 断) [: | ,]"
+)
+define("show", always(False), _SHOW)
+define(
+    "show",
+    always(True),
+    f"[(using | use | by) a truth table [, | to] | (用 | 利 用) 真 值 表 [法]] {_SHOW} [[,] (using | with | by) a "
+    "truth table [,] that]",
+)
+define("claims", same, "{claim}")
+define("claims", both, "{claim} (, | ; | [,] (and [that] | but | 且 | 并 且 | 但)) {claims}")
+define(
+    "question",
+    operation("asked"),
+    "(find | compute | calculate | evaluate | determine | what is | what are | 求 | 计 算) [:] {thing}",
+)
+define("question", lambda f, x: make("asked", derived(1, f, x, None)), "differentiate {subject} [{variable}]")
+define("question", operation("asked"), "(find | determine | 求) {solutions}")
+define(
+    "question",
+    lambda problem, domain: make("asked", solutions(None, problem, domain)),
+    "(solve | 解 | 求 解) [:] {problem} [{domain}]",
+)
+define(
+    "question",
+    lambda f, field: make("asked", named("factored", field or "ℚ", f)),
+    "(factor | factorise | factorize) [completely] {1:subject} [completely] [{2:over}]",
+    "[{2:over}] (因 式 分 解 | 分 解 因 式) [:] {1:term}",
+)
+
+define("given_part", same, "{condition}")
+define(
+    "given_part",
+    lambda _, equation: equation,
+    "{noun} {equation}",
+    "[the] (matrices | sets | functions | vectors | polynomials) [{noun}] {equation}",
+)
+define(
+    "given_part",
+    lambda name, thing: make("eq", name, thing) if name.op in ("var", "call") else None,
+    "{term} be {plain}",
+)
+define(
+    "given_part",
+    lambda equation: make("both", equation, make("universal", equation.args[0])),
+    "([the] (universal set | universe) [be | is] | 全 集 [为]) {equation}",
+    "{equation} be the universal set",
+)
+define(
+    "given_part",
+    lambda names, whole: make(
+        "both", make("declared", named("kind", "set"), *members(names)), make("universal", whole)
+    ),
+    "{names} (be | are) subsets of (a | the) [universal] (set | universe) {name}",
+    "subsets {names} of [a | the] [universal set | set] {name}",
+    "{names} (是 | 为) 全 集 {name} 的 子 集",
+)
+listing("given_parts", "given_part")
+define("givens", same, "{given_parts}")
+define(
+    "givens",
+    lambda first, more: make("listed", first, Term("word", name="and"), more),
+    "{given_parts} [,] (with | such that | where | for [all] | 其 中 | 满 足) {given_parts}",
+    "{given_parts} < {given_parts} >",
+    "满 足 {2:given_parts} 的 {1:given_parts}",
+)
+_LET = (
+    "(let | (suppose | assume | given) [that] | consider | define | put | if | when | for [all | every | each | "
+    "any] | 设 | 已 知 | 若 | 如 果 | 令 | 记 | 当 | 对 [于] [任 意 | 所 有 | 一 切] [的])"
+)
+define("given", same, f"[and | 且 | 又] {_LET} {{givens}} [时]")
+define("given", lambda interval: make("on", interval), "(on | in) [the interval] {term}", "在 [区 间] {term} (上 | 内)")
+define("before", lambda one: (one,), "{given} [, | . | ; | :]")
+define("before", lambda one, rest: (one, *rest), "{given} [, | . | ; | :] {before}")
+_ANYWHERE = (
+    "(wherever | where | whenever) (both sides are | it is | they are | the function is | these are) defined | (on "
+    "| in) its domain | 在 (两 边 都 有 定 义 处 | [其] 定 义 域 内)"
+)
+define(
+    "after",
+    lambda one: (one,),
+    "[,] (for [all | every | each | any] | where | when | whenever | if | with | provided [that] | 其 中) {givens}",
+    "< [其 中] {givens} >",
+    ", {whole_letter}",
+    "{whole_letter}",
+    "[,] 对 [于] (任 意 | 所 有 | 一 切) [的] {givens} [都 | 均] 成 立",
+)
+define("whole_letter", lambda k, among: make("listed", make("element", k, among)), "{name} in {term}")
+define(
+    "after",
+    lambda name: (make("listed", make("declared", named("kind", "unstated"), *members(name))),),
+    "[,] for (all | every | each | any) {names}",
+)
+define(
+    "given",
+    lambda name: make("listed", make("declared", named("kind", "unstated"), *members(name))),
+    "(for (all | every | each | any) | 对 [于] (任 意 | 所 有) [的]) {names}",
+)
+define(
+    "after",
+    lambda k: (make("listed", make("declared", named("kind", "integer"), k)),),
+    "[,] for some integer {name}",
+    ", {name} an integer",
+)
+define(
+    "after",
+    lambda relation: (
+        (make("listed", relation),)
+        if relation.op in ("gt", "lt", "ge", "le", "ne", "and")
+        and any(side.op == "var" for part in (relation, *relation.args) for side in part.args)
+        else None
+    ),
+    ", {relation}",
+)
+define("after", lambda interval: (make("on", interval),), "on [the interval] {term}")
+define("after", always((Term("anywhere"),)), f"[,] ({_ANYWHERE})", f"< ({_ANYWHERE}) >")
+define("afters", same, "{after}")
+define("afters", lambda one, more: one + more, "{after} [and] {afters}")
+define(
+    "goal",
+    lambda table, claims: replace(claims, sort="by table") if table else claims,
+    "[then | 则 | 那 么] [,] [{show}] [we have | 都 有 | 有] {claims} [holds | 成 立]",
+)
+define("goal", same, "[then] {question}")
+
+
+@rule(
+    "exercise",
+    "[{1:before}] {2:goal} [{3:afters}] [. | ?]",
+)
+def _exercise(before: tuple[Term, ...] | None, goal: Term, after: tuple[Term, ...] | None) -> Term:
+    return make("text", goal, *(before or ()), *(after or ()))
+
+
+@rule("exercise", "[{before}] {show} {before} {goal} [{afters}] [. | ?]")
+def _shown_later(
+    first: tuple[Term, ...] | None, table: bool, before: tuple[Term, ...], goal: Term, after: tuple[Term, ...] | None
+) -> Term:
+    return _exercise((*(first or ()), *before), replace(goal, sort="by table") if table else goal, after)
+
+
+define(
+    "exercise",
+    lambda givens, goal, after: _exercise((givens,), goal, after),
+    "{given_parts} [, | . | ;] {marked_goal} [{afters}] [. | ?]",
+)
+define("marked_goal", same, "(then | 则 | 那 么) {goal}", "{question}")
+define("marked_goal", lambda table, claims: replace(claims, sort="by table") if table else claims, "{show} {claims}")

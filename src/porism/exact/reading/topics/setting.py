@@ -1,0 +1,173 @@
+"""What an exercise gives: definitions, declarations and conditions. Definitions are written out where they are used."""
+
+from dataclasses import dataclass, field
+
+from porism.exact.claims.language import Misfit, Unreadable, say
+from porism.exact.claims.terms import Term, make, names, num, rewritten, substitute, var, walk
+from porism.exact.claims.topics.exercise import function, matrix, named
+from porism.exact.reading.topics.phrases import UNSTATED, joiners, members
+
+VARIABLES = "xtθyzuvwsrξηζφ"
+"""The letters that usually vary. Beside another of them, each may be a function of it."""
+_SORTS = {"ℝ": "real", "ℤ": "integer", "ℕ": "natural", "ℕ*": "integer"}
+_LARGEST_GENERAL = 4
+
+
+def misfit() -> Misfit:
+    return Misfit(say("Its parts are not of kinds that fit together.", "各部分的类型不匹配。"))
+
+
+def refused(english: str, chinese: str) -> Unreadable:
+    return Unreadable(say(english, chinese))
+
+
+def unusable() -> Unreadable:
+    return refused("A condition in it is of a kind that cannot be used here.", "其中有条件无法在此使用。")
+
+
+def variable_of(term: Term, among: str = VARIABLES) -> Term:
+    """The letter that an expression is a function of, where the text does not say."""
+    letters = names(term) - {"e"}
+    found = letters & set(among)
+    if len(found) != 1 and letters:
+        raise refused("Say which letter is the variable.", "请注明哪个字母是自变量。")
+    return var(min(found, default="x"))
+
+
+def number_set(term: Term) -> str:
+    """ℝ, ℚ, ℤ, ℕ or ℕ* if the term names that set, in any spelling; else nothing."""
+    if term.op == "marked" and term.name in "+*":
+        inner = number_set(term.args[0])
+        return "ℕ*" if inner == "ℕ" or (inner, term.name) == ("ℤ", "+") else ""
+    if term.op == "var":
+        return {"R": "ℝ", "Z": "ℤ", "N": "ℕ", "Q": "ℚ"}.get(term.name, "")
+    return term.name if term.op == "numbers" and term.name != "ℂ" else ""
+
+
+@dataclass
+class Setting:
+    definitions: dict[str, tuple[tuple[Term, ...], Term]] = field(default_factory=dict)
+    """The parameters and the body of each defined letter."""
+    values: dict[str, Term] = field(default_factory=dict)
+    """As in "when x = 1": put in last, so that a derivative is taken first."""
+    sorts: dict[str, str] = field(default_factory=dict)
+    """real, integer, natural, set, proposition or unstated, for each letter that is declared."""
+    conditions: list[Term] = field(default_factory=list)
+    intervals: list[Term] = field(default_factory=list)
+    """As in "on (0, ∞)", which names no letter."""
+    universe: str = ""
+    anywhere: bool = False
+    """Whether the text says "where it is defined"."""
+    any_size: bool = False
+    """Whether it speaks of matrices of every size. They are then written out with two rows."""
+    arguments: list[tuple[Term, Term]] = field(default_factory=list)
+    """Each parameter of a definition, with what was put for it."""
+
+    def learn(self, given: Term) -> None:
+        match given.op, given.args:
+            case "listed", _ if "or" in joiners(given):
+                self.conditions.append(given)
+            case "listed" | "both" | "and", args:
+                for part in members(given) if given.op == "listed" else args:
+                    self.learn(part)
+            case "declared", (kind, *letters):
+                for letter in letters:
+                    self._declare(letter, kind)
+            case "element", (letter, among) if letter.op == "var" and number_set(among) in _SORTS:
+                sign = "gt" * (number_set(among) == "ℕ*")
+                self._declare(letter, Term("kind", name=_SORTS[number_set(among)], sort=sign))
+            case "universal", (letter,):
+                self.universe = letter.name
+            case "anywhere", _:
+                self.anywhere = True
+            case "on", (interval,):
+                self.intervals.append(interval)
+            case "eq", (left, right) if left.op == "call" or (left.op == "var" and left.name not in names(right)):
+                self._define(left, right)
+            case _:
+                self.conditions.append(given)
+
+    def _declare(self, letter: Term, kind: Term) -> None:
+        if kind.name == "matrix" and not kind.sort:
+            return self._general_matrix(letter.name, kind.args)
+        if kind.sort and kind.name in ("matrix", "set", "proposition"):
+            raise unusable()
+        if self.sorts.get(letter.name) in (None, "real", "unstated"):
+            self.sorts[letter.name] = kind.name
+        self.conditions += [make(kind.sort, letter, 0)] if kind.sort else []
+        return None
+
+    def _general_matrix(self, name: str, shape: tuple[Term, ...]) -> None:
+        for size in shape:
+            if size.op == "var":
+                self.definitions[size.name] = (), num(2)
+            elif size.op != "num" or size.value not in range(1, _LARGEST_GENERAL + 1):
+                raise unusable()
+        self.any_size |= not shape or bool(names(*shape))
+        height, width = (int(size.value or 2) for size in shape or (num(2), num(2)))
+        entries = [[var(f"{name.lower()}_{i + 1}{j + 1}") for j in range(width)] for i in range(height)]
+        self.sorts |= {entry.name: "real" for row in entries for entry in row}
+        self._define(var(name), matrix(entries))
+
+    def _define(self, left: Term, body: Term) -> None:
+        plain = not left.value and len(names(*left.args)) == len(left.args) and all(p.op == "var" for p in left.args)
+        if not plain or left.name in (*self.definitions, *self.values):
+            raise unusable()
+        if left.op == "var" and left.name in "xtθ" and names(body) <= {"e"} and body.op not in ("matrix", "tuple"):
+            self.values[left.name] = body
+        else:
+            self.definitions[left.name] = left.args, body
+
+    def without_definitions(self, goal: Term) -> Term:
+        """Takes in the definitions that stand inside the claim, as in "the derivative of f(x) = x² is …"."""
+        further = []
+
+        def take(part: Term) -> Term:
+            if part.op != "defined":
+                return part
+            if part.args[0].op in ("var", "call") and not part.args[0].value:
+                self._define(*part.args)
+                return part.args[0]
+            further.append(make("eq", *part.args))
+            return part.args[1]
+
+        goal = rewritten(goal, take)
+        return make("both", goal, *further) if further else goal
+
+    def expanded(self, term: Term, inside: tuple[str, ...] = ()) -> Term:
+        """The term with each defined letter written out. `inside` holds the letters that may not be."""
+        if term.op == "dash" and (call := self._as_call(term)):
+            return self.expanded(call, inside)
+        if term.op in ("derived", "continuous", "differentiable", "integrated", "antiderivatives"):
+            subject = term.args[0]
+            parameters = self.definitions.get(subject.name, ((),))[0] if subject.op in ("var", "call") else ()
+            if len(parameters) == 1 and subject.args in ((), parameters):
+                term = term.having([make("of_letter", subject, parameters[0]), *term.args[1:]])
+        if term.op == "function" and term.args[0].name in self.definitions:
+            raise refused("A letter is both defined and bound.", "有字母既被定义，又作约束变量。")
+        args = [self.expanded(arg, inside) for arg in term.args]
+        if term.op not in ("var", "call") or term.name not in self.definitions:
+            return term.having(args)
+        parameters, body = self.definitions[term.name]
+        if term.name in inside or names(*parameters) & set(self.definitions):
+            raise unusable()
+        body = self.expanded(body, (*inside, term.name))
+        if term.op == "var":
+            return body
+        if not parameters and not term.value and any(part.op == "matrix" for part in walk(body)):
+            return body * (args[0] if len(args) == 1 else make("tuple", *args))
+        parameters = parameters or (variable_of(body),)
+        if len(parameters) != len(args) or (term.value and len(args) > 1):
+            raise misfit()
+        for _ in range(int(term.value)):
+            body = named("derivative", "partial", function(parameters[0], body), parameters[0])
+        self.arguments += zip(parameters, args, strict=True)
+        return substitute(body, {letter.name: arg for letter, arg in zip(parameters, args, strict=True)})
+
+    def _as_call(self, term: Term) -> Term | None:
+        """f'' as f''(x)."""
+        dashes = 0
+        while term.op == "dash":
+            term, dashes = term.args[0], dashes + 1
+        parameters = self.definitions.get(term.name, ((), UNSTATED))[0] if term.op == "var" else ()
+        return Term("call", parameters, term.name, dashes) if parameters else None

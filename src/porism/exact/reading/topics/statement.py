@@ -1,0 +1,251 @@
+"""From text to problems, by the general grammar or by that of exercises."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from porism.exact.claims.evaluate import Evaluator
+from porism.exact.claims.language import Misfit, Unreadable, too_many_readings, unread
+from porism.exact.claims.problem import Problem
+from porism.exact.claims.surds import NoValue
+from porism.exact.claims.terms import (
+    ORDERS,
+    Term,
+    all_of,
+    contains,
+    free,
+    implies,
+    make,
+    names,
+    parts,
+    substitute,
+    var,
+    walk,
+)
+from porism.exact.claims.topics.exercise import MATRICES, ONE_SIZE, SETS, WHERE_DEFINED, infinite
+from porism.exact.reading.grammar import statement as general
+from porism.exact.reading.grammar.items import items_of
+from porism.exact.reading.grammar.layout import restricting_title
+from porism.exact.reading.topics.assertions import Assertions, has_symbolic_degree
+from porism.exact.reading.topics.sentences import EXERCISES, ExerciseParser
+from porism.exact.reading.topics.sets import WAVES
+from porism.exact.reading.topics.setting import Setting, misfit, unusable, variable_of
+from porism.exact.reading.topics.tokens import called_letters, exercise_tokens
+
+_TOPICS = {
+    "truth table": {"tautology", "satisfiable"},
+    "matrices": MATRICES,
+    "polynomials": {"formal"},
+    "integral": {"integral", "primitives"},
+    "series": {"series"},
+    "limit": {"limit", "continuous"},
+    "derivative": {"derivative", "differentiable"},
+    "sets": SETS,
+}
+_OF_TOPICS = {op for ops in _TOPICS.values() for op in ops}
+_OF_LOGIC = re.compile(
+    r"(?i)tautolog|contradiction|equivalent|satisfiab|truth|重言|永真|矛盾|等价|等值|真值|->|[∧∨¬≡→]"
+)
+_OF_EXERCISES = re.compile(
+    r"\\(?:int|lim|infty|begin\{.?matrix|cup|cap|neg)|[∫∞∪∩¬′]|derivative|integral|matrix|导数|矩阵"
+)
+
+
+def screen(text: str, beside: str = "") -> None:
+    """Raise `Unreadable` at once if the text holds a word or sign that neither grammar knows."""
+    try:
+        general.screen(text, beside)
+    except Unreadable as error:
+        try:
+            exercise_tokens(text, EXERCISES.vocabulary, logic=bool(_OF_LOGIC.search(text)))
+        except Unreadable as other:
+            raise (other if _OF_EXERCISES.search(text) else error) from None
+
+
+def read_statement(text: str) -> list[Problem]:
+    """Every reading of the text. Raises `Unreadable` if there is none, or one that cannot be decided upon."""
+    try:
+        problems = general.read_statement(text)
+    except Unreadable as error:
+        try:
+            return read_exercise(text)
+        except Unreadable as other:
+            raise (other if _OF_EXERCISES.search(text) else error) from None
+    if any(contains(term, ("mod", "divides", "values", *WAVES)) for problem in problems for term in problem.terms):
+        try:
+            exercises = read_exercise(text)
+        except Unreadable:
+            return problems
+        return exercises if all(map(_is_only_exercise, exercises)) else problems
+    return problems
+
+
+def _is_only_exercise(problem: Problem) -> bool:
+    """Whether the general methods, which know nothing of polynomials as such or of intervals, should leave it."""
+    if problem.goal.name == "polynomials":
+        return not has_symbolic_degree(problem.goal)
+    real = all(part.sort == "real" for part in walk(problem.goal) if part.op == "var")
+    return problem.goal.name == "solution set" and (
+        contains(problem.goal, WAVES) or (real and contains(problem.goal, ORDERS))
+    )
+
+
+def read_exercise(text: str) -> list[Problem]:
+    """Tries the signs that only logic has (~, &, "and" inside a formula) where the usual ones give no exercise."""
+    errors = []
+    for logic, connectives in [(False, False), *[(True, False), (True, True)] * bool(_OF_LOGIC.search(text))]:
+        try:
+            problems = _read(text, logic=logic, connectives=connectives)
+        except Unreadable as error:
+            errors.append(error)
+            continue
+        if all((problem.goal.name == "truth table") == logic for problem in problems):
+            return problems
+        if not logic and not _OF_LOGIC.search(text):
+            return _read(text, logic=True, connectives=False)
+    raise errors[-1] if errors else unread(text)
+
+
+def _read(text: str, *, logic: bool, connectives: bool) -> list[Problem]:
+    tokens = exercise_tokens(text, EXERCISES.vocabulary, logic=logic, connectives=connectives)
+    problems, misfits = list[Problem](), []
+    for reading in dict.fromkeys(ExerciseParser(items_of(tokens), called_letters(tokens)).readings("exercise")):
+        try:
+            problems += _problems(reading)
+        except Misfit as error:
+            misfits.append(error)
+    if not problems:
+        raise misfits[0]
+    if len(distinct := list(dict.fromkeys(problems))) > general.MAX_READINGS:
+        raise too_many_readings()
+    if (title := restricting_title(text)) and any(contains(problem.goal, ["var"]) for problem in distinct):
+        raise unread(title)
+    return distinct
+
+
+def _problems(text: Term) -> Iterator[Problem]:
+    """One in which each parameter without a stated domain is real, and one in which it is positive."""
+    setting = Setting()
+    for given in text.args[1:]:
+        setting.learn(given)
+    goal = setting.expanded(setting.without_definitions(text.args[0]))
+    setting.conditions = list(map(setting.expanded, setting.conditions))
+    letters = {part.name for term in (text, goal) for part in walk(term) if part.op == "var"}
+    for narrow in (False, True):
+        meaning = Assertions(setting, letters, narrow=narrow)
+        # The first pass finds the letters that can only be integers.
+        for _ in range(2):
+            claim = meaning.asked(goal.args[0]) if goal.op == "asked" else meaning.claim(goal)
+        problem = _problem(meaning, claim, question=goal.op == "asked")
+        if text.args[0].sort == "by table" and problem.goal.name != "truth table":
+            raise misfit()
+        yield problem
+
+
+def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
+    setting = meaning.setting
+    if set(setting.values) - names(claim):
+        raise unusable()
+    claim = substitute(claim, {name: meaning.number(value, {}) for name, value in setting.values.items()})
+    topic = next((name for name, ops in _TOPICS.items() if contains(claim, ops)), None)
+    # In "… has one solution, x = 1" and in "f'(x) = 1/x, x > 0", the last part is no second claim.
+    if topic is None or any(free(part) and not contains(part, _OF_TOPICS) for part in parts(claim, "and")):
+        raise misfit()
+    if meaning.solved_for & names(claim):
+        raise misfit()
+    if contains(claim, ["unknown"]):
+        claim, hypotheses = implies(all_of(map(meaning.claim, setting.conditions)), claim), []
+    else:
+        hypotheses = _hypotheses(meaning, claim)
+    varying = {
+        letter.name for part in walk(claim) if part.op in ("derivative", "primitives") for letter in free(part.args[1])
+    }
+    stated = names(*hypotheses) | set(setting.sorts)
+    for letter in free(claim):
+        sort = setting.sorts.get(letter.name, "unstated")
+        if sort == "natural" or (letter.name in meaning.counting and letter.name not in stated):
+            hypotheses.append(make("ge", letter, int(meaning.narrow or topic == "matrices" != sort)))
+        elif meaning.narrow and sort == "unstated" and letter.name not in names(*hypotheses) | varying and not question:
+            hypotheses.append(make("gt", letter, 0))
+    mode = ONE_SIZE if setting.any_size else WHERE_DEFINED * (setting.anywhere or bool(varying - stated))
+    goal = Term("exercise", (claim,), "solution set" if meaning.solved_for and topic == "sets" else topic, sort=mode)
+    assumptions = tuple(dict.fromkeys(meaning.assumptions))
+    return Problem("ask" if question else "prove", tuple(hypotheses), goal, assumptions=assumptions)
+
+
+def _hypotheses(meaning: Assertions, claim: Term) -> list[Term]:
+    """The conditions on the free letters. Any other must be one that changes nothing."""
+    setting = meaning.setting
+    if meaning.solved_for:
+        if any(
+            not names(c) & meaning.solved_for or (contains(claim, ["exists"]) and len(names(c) & set("kn")))
+            for c in setting.conditions
+        ):
+            raise unusable()
+        return []
+    given = [*setting.conditions, *(make("element", variable_of(claim), among) for among in setting.intervals)]
+    found = []
+    for condition in (part for one in given for part in parts(_compared(meaning.condition(one, {})), "and")):
+        if not free(condition) or any(part.op not in (*ORDERS, "ne", "or", "and") for part in _claims_in(condition)):
+            raise unusable()
+        _check_arguments(meaning, condition)
+        if names(condition) & names(claim):
+            found.append(condition)
+        elif not _changes_nothing(condition, claim):
+            raise unusable()
+    return found
+
+
+def _claims_in(condition: Term) -> Iterator[Term]:
+    yield condition
+    for arg in condition.args if condition.op in ("and", "or") else ():
+        yield from _claims_in(arg)
+
+
+def _compared(condition: Term) -> Term:
+    """Membership in an interval as inequalities."""
+    if condition.op in ("and", "or"):
+        return condition.having(map(_compared, condition.args))
+    if condition.op != "element" or (among := condition.args[1]).op != "interval":
+        return condition
+    ops = ("ge" if among.name[0] == "[" else "gt", "le" if among.name[1] == "]" else "lt")
+    return all_of(
+        make(op, condition.args[0], end) for op, end in zip(ops, among.args, strict=True) if not infinite(end)
+    )
+
+
+def _check_arguments(meaning: Assertions, condition: Term) -> None:
+    """After "f(x) = … for x > 0", f may be used at x itself, and at numbers well inside that domain."""
+    for parameter, argument in meaning.setting.arguments:
+        if parameter.name in names(condition) and argument != parameter:
+            there = substitute(condition, {parameter.name: meaning.number(argument, {})})
+            try:
+                inside = Evaluator().holds(replace(there, op={"ge": "gt", "le": "lt"}.get(there.op, there.op)), {})
+            except (NoValue, KeyError):
+                inside = False
+            if not inside:
+                raise unusable()
+
+
+def _changes_nothing(condition: Term, claim: Term) -> bool:
+    """Whether a condition on a letter that is not free only says where a sequence starts or a function is defined."""
+    binders = [part for part in walk(claim) if part.args and part.args[0].op == "function"]
+    binders = [part for part in binders if part.args[0].args[0].name in names(condition)]
+    if len(free(condition)) > 1:
+        return False
+    letter, start = condition.args[0], condition.op in ("gt", "ge") and not free(condition.args[1])
+
+    def harmless(binder: Term) -> bool:
+        if binder.op == "limit" and infinite(binder.args[1]) > 0:
+            return start and letter == var(letter.name, letter.sort) and binder.args[1].name != "unsigned"
+        if binder.op != "derivative":
+            return False
+        if binder.args[1].op == "var":
+            return binder.args[1].name == letter.name
+        try:
+            there = substitute(condition, {free(condition)[0].name: binder.args[1]})
+            return there.op in ("gt", "lt", "ne") and Evaluator().holds(there, {})
+        except (NoValue, KeyError):
+            return False
+
+    return bool(binders) and all(map(harmless, binders))

@@ -1,0 +1,1 @@
+"""Prose for exercises: a sentence for each fact that the kernel wrote down while it worked one."""
