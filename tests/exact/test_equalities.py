@@ -28,6 +28,7 @@ def test_a_finding_gives_the_line_and_both_values():
         ("$0.1 + 0.2 = 0.4$", "the left side is 0.3 and the right side is 0.4."),
         (r"$\sqrt2 = 1.52$", "the left side is sqrt(2) ≈ 1.414213562 and the right side is 1.52."),
         ("$10^{5000} - 1 = 7$", "999999999999…999999999999 (5000 digits) and the right side is 7."),
+        ("We cannot have $2+2=5$.", "The text seems to use it as a contradiction."),
         ("Then $0 = 1$, a contradiction.", "The text seems to use it as a contradiction."),
     ],
 )
@@ -215,6 +216,15 @@ SOUND = {
         r"$2\frac12 = 5/2$, and 7/2 = 3 1/2, and 2½ = 2.5, and $2\frac{1}{2} = 1$",
         "So 2.3 = 6 and 2.3.5 = 30.",
         "So 1/2 ÷ 3/4 = 2/3, and 1/1·2 + 1/2·3 = 2/3, and 4^3/2 = 8, and $2^25 = 20$.",
+    ],
+    "notation with two meanings": [
+        "So $3+7=10(1)$ and $7-3=4(2)$.",
+        r"Now $1+\left(\frac{3}{11}\right)=2$ and $\left(\frac{2}{2^3-1}\right)=1$.",
+        r"We get $1+\dots+99=2500$ and $3+5+7+\dots+19=75$ and $2\cdot3\cdots13=30030$.",
+        r"Then $5^{(2)}=30$ and $\left(\!\binom{3}{2}\!\right)=6$ and $\sum_{p=2}^{7} p=17$.",
+        r"So 1/6=0.1(6), and 1/4 = 0·25, and $\log_2 4\cdot 2=3$.",
+        "The digit sum is $123=1+2+3=6$.",
+        "所以 $C_1^2=9$，$C_2^1=5$，其中 $C_1=3$，$C_2=5$。",
     ],
     "not prose": ["```python\nassert 1+1 = 3\n```", "<!-- 1+1=3 -->", "~~1+1=3~~", "https://example.org/?1=2&3=4", ""],
     "no value": [

@@ -44,10 +44,14 @@ _BASE = re.compile(
 )
 _ROUNDED = re.compile(
     r"approx|≈|\babout\b|roughly|\bround|nearest|estimat|truncat|\bfloor|ceiling|quotient|remainder|\brem\b|left over"
-    r"|integer (?:division|part)|and an? (?:half|third|quarter)|约|近似|估|四舍五入|取整|商|余",
+    r"|integer (?:division|part|arithmetic)|and an? (?:half|third|quarter)|约|近似|估|四舍五入|取整|商|余",
     re.I,
 )
-_DISOWNED = re.compile(r"contradict|impossible|absurd|is false|not (?:true|possible)|矛盾|不成立|不可能", re.I)
+_DISOWNED = re.compile(
+    r"contradict|impossible|absurd|is false|not (?:true|possible|occur)|fails|no solution|矛盾|不成立|不可能|错误|无解",
+    re.I,
+)
+_DENIED = re.compile(r"(?:(?:contradiction|not true|false) that|cannot have|不可能有?)[\s$]*$", re.I)
 _DEFINING = re.compile(r"defin|operation|new (?:addition|multiplication|product)|定义(?!域)|规定|运算", re.I)
 _OPERATORS = [r"\*|\\ast|∗", r"\\times|×", r"\\cdot(?!s)|[·⋅]", r"\+", r"-|−", r"\^", r"/|\\div|÷"]
 
@@ -70,11 +74,16 @@ class Context:
             or (self._has_other_base and bool(re.search(r"\d\d", both)))
             or bool(_OTHER_ARITHMETIC.search(near))
             or any(re.search(operator, both) for operator in self._redefined)
+            or any(re.search(rf"{re.escape(name)}(?![\d^}}])", self._text) for name in re.findall(r"C_\d+", both))
+            or (equality.right.replace(" ", "") == "+".join(equality.left) and bool(re.search("digit|位", near)))
             or ("binom" in both and bool(re.search("vector|向量", near)))
         )
 
     def disowns(self, equality: Equality) -> bool:
-        """Whether the text itself goes on to call something false."""
+        """Whether the text itself calls it false."""
+        before = self._text[max(equality.position - _NEAR, 0) : equality.position].rstrip()
+        if _DENIED.search(before.removesuffix(equality.left)):
+            return True
         return bool(_DISOWNED.search(self._text, equality.position, equality.position + len(equality.right) + 60))
 
     def _is_congruence(self, difference: Fraction, sentence: str, near: str) -> bool:

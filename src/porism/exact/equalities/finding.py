@@ -15,7 +15,10 @@ from porism.exact.claims.surds import NoValue, Number, Surd
 from porism.exact.equalities.context import Context
 from porism.exact.equalities.sides import Equality, equalities
 from porism.exact.equalities.tokens import without_comments
+from porism.exact.reading.assumed import assumptions
 from porism.exact.reading.formula import read_formula
+from porism.exact.reading.notation import spellings
+from porism.exact.reading.tokens import respelled
 from porism.markup.scan import LineCounter
 
 MAX_CHARACTERS = 1 << 20
@@ -139,6 +142,7 @@ _READINGS = [
         (r"(?<=\d)!$", ""),  # an exclamation
         (r" \([^()]*\)$", ""),  # a label or remark after the equation
         (r"^\(\d+\) ", ""),
+        (r"(?<=\d)\(\d\)$", ""),
         (r"/(\d+(?:(?:[*·⋅×]|\\cdot ?|\\times ?)\d+)+)", r"/(\1)"),  # 1/2·3 = 1/6
         (r"\^(\d)(\d+)", r"^{\1}*\2"),  # as TeX sets it
         (r"\^(\d+/\d+)", r"^{\1}"),
@@ -151,11 +155,23 @@ def _has_true_reading(equality: Equality, values: _Values) -> bool:
     left, right = equality.left, equality.right
     if equality.bullet == "-" and values.of(f"-{left}") == values.of(right):
         return True
+    if _is_open_to_doubt(left, right, values):
+        return True
     lefts, rights = (
         {values.of(pattern.sub(replacement, side)) for pattern, replacement in _READINGS} | {values.of(side)}
         for side in (left, right)
     )
     return values.work < 0 or any(a == b for a, b in product(lefts - {None}, rights))
+
+
+def _is_open_to_doubt(left: str, right: str, values: _Values) -> bool:
+    """Whether the reader of statements would withhold a refutation, for the notation alone."""
+    written = respelled(f"{left} = {right}.")
+    try:
+        others = [text[:-1].split(" = ") for text in spellings(written) if text != written]
+    except Unreadable:
+        return True
+    return bool(assumptions(written)) or any(len(set(map(values.of, sides))) == 1 for sides in others)
 
 
 def _nearly(value: Number) -> Fraction:

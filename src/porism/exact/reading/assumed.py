@@ -6,6 +6,7 @@ from porism.exact.claims.language import say
 from porism.exact.reading.notation import CJK, PI, TRIGONOMETRY
 
 _DEGREES = r"°|\\circ|\\degree|degrees"
+_BY = r" *(?:[+*·×]|\\cdot(?!s)|\\times) *"
 
 
 def assumptions(text: str) -> list[str]:
@@ -19,6 +20,44 @@ def assumptions(text: str) -> list[str]:
 
 # Each row: the notation, what elsewhere in the text rules out its other meaning, and what was assumed.
 _ASSUMED = [
+    (
+        r"(?<=[^.] )for an? [^,.]*(?=\.?$)",
+        "",
+        ("was taken to mean all of them. Write “for all” or “for some”.", "按任意取值理解。请写明“任意”或“存在”。"),
+    ),
+    (
+        r"(?<=of )\$?\d{1,3},\d{3}\$?,? and",
+        "",
+        ("was taken as one number. Put a space after a comma that lists.", "按一个数理解。列举时请在逗号后留空格。"),
+    ),
+    (
+        rf"(?<![\w^])\d[a-z]!|e\^\d[a-z]|(?<=\w)/[a-z][-+]\d(?![\w^/])|(?:{TRIGONOMETRY}) *[a-z]\^\{{?2|(?<![\w\\])d\(",
+        "",
+        ("was read by the usual order of operations. Add brackets.", "按通常的运算顺序理解。请加上括号。"),
+    ),
+    (
+        r"\d *\^ *\{ *\(\d+\) *\}|(?<![\w}])\( *\\binom *\{\w+\} *\{\w+\} *\)(?! *\^)",
+        "",
+        ("was read as if it had no round brackets. Leave them out.", "按没有圆括号理解。请去掉括号。"),
+    ),
+    (
+        r"(?:sum|prod|∑|∏)_\{p *=",
+        "",
+        ("was taken over all integers, not over primes. Use another letter.", "按取遍整数而非素数理解。请换一个字母。"),
+    ),
+    (
+        r"(?:log_(?:\w|\{\w+\})|ln|lg|sin|cos|tan) *\w+ *(?:[*·×]|\\cdot|\\times) *\w+(?![\w\\])",
+        "",
+        (
+            "was taken to end its argument at the product sign. Add brackets.",
+            "按函数只作用于乘号之前理解。请加上括号。",
+        ),
+    ),
+    (
+        r"(?<![\d.])0(?:·|\\cdot)\d+",
+        "",
+        ("was taken as a product, not as a decimal. Write * or a point.", "按乘积而非小数理解。请写 * 或小数点。"),
+    ),
     (
         r"(?:[Yy]our|an) answer",
         "",
@@ -71,7 +110,8 @@ _ASSUMED = [
         ("was not taken as a Legendre symbol. Leave out the brackets.", "未按勒让德符号理解。请去掉括号。"),
     ),
     (
-        r"(?<![\d^])(?<!\+)(?<!\+ )(?:1|3 *\+ *5(?: *\+ *7)?) *\+ *(?:\.\.\.|\\[lc]?dots|⋯) *\+ *\d*[13579]\b",
+        rf"(?:^|(?<=[$=(a-z])|(?<=[=a-z,:] )|(?<=[{CJK}]))(?<!cdot)(?<!cdot )(?<!times)(?<!times )"
+        rf"(?:1|2{_BY}3|3{_BY}5(?:{_BY}7)?)(?:{_BY})? *(?:\.\.\.|\\[lc]?dots|⋯) *(?:{_BY})?\d*[13579]\b",
         "",
         ("was taken to go up in equal steps. Write more terms.", "按等差理解。请多写几项。"),
     ),

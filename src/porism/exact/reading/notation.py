@@ -34,6 +34,11 @@ def spellings(text: str) -> list[str]:
 # Each row: the notation, what elsewhere in the text rules out its other meaning, and how to rewrite it.
 _REFUSED = [
     (
+        r"\^\{?\w+\}?√|(?<!\\)sqrt\[",
+        "",
+        ("It may give the degree of the root. Write \\sqrt[n]{…}, or *.", "它可能是根指数。请写 \\sqrt[n]{…} 或 *。"),
+    ),
+    (
         r"(?:creased by|plus|minus|加上?|减去?) *\$?[\d.]+ *(?:\\?%|percent)|%\$? +(?:is )?(?:added|subtracted)",
         "",
         ("It may be a share of the other number. Write the formula.", "它可能指另一个数的百分比。请写出算式。"),

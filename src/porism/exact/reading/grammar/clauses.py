@@ -53,7 +53,8 @@ define(
     f"{FORMULA} {{relation}} ({_ALWAYS_HOLDS})",
     f"([the] [following] identity | 恒等式) [:] {{relation}} {HOLDS}",
 )
-define("simple", lambda a, b: marked(make("eq", a, b), ALWAYS), "{value} can be (written | expressed) as {value}")
+define("simple", lambda a, _, b: marked(make("eq", a, b), ALWAYS), "{value} {written_as} {value}")
+define("written_as", always(True), "can be (written | expressed | rewritten | factored) (as | in the form)")
 define("simple", lambda value, predicate: about(predicate, value), "{value} {predicate}")
 define("simple", partial(make, "eq"), "{value} (is | equals | 是 | 为) {value}")
 define(

@@ -1,13 +1,12 @@
 """What each letter stands for, and what binds it.
 
 The text says so by a declaration, a quantifier or a hypothesis. Where it does not, a small letter in plain arithmetic
-is taken for any number. That is enough for a proof. A refutation needs more, and any other letter needs evidence.
+is taken for any number. Any other letter needs evidence.
 """
 
 from collections.abc import Collection, Iterator
 from itertools import product
 
-from porism.exact.claims.evaluate import constant
 from porism.exact.claims.language import Unreadable, say
 from porism.exact.claims.latex import maths
 from porism.exact.claims.problem import Problem
@@ -18,13 +17,11 @@ from porism.exact.claims.terms import (
     IMAGINARY,
     ORDERS,
     PREDICATES,
-    QUANTIFIERS,
     Term,
     all_of,
     bound_by,
     contains,
     free,
-    make,
     names,
     num,
     parts,
@@ -32,17 +29,14 @@ from porism.exact.claims.terms import (
     var,
     walk,
 )
-from porism.exact.claims.wording import words
 from porism.exact.reading.grammar.marks import as_polynomials
 
 INDICES = frozenset("nmkij")
-_ORDINARY = frozenset("abcdhklmnpqrstuvwxyzαβθ")
-"""Letters that name no well-known constant, function or sequence."""
-_INDETERMINATES = frozenset("xyzstuvwλξζXYZ")
+INDETERMINATES = frozenset("xyzstuvwλξζXYZ")
 _FAMILIES = ("xyzw", "abcd", "mn", "pqr", "uv", "αβγ")
 _DIVISIONS = ("divides", "mod", "gcd", "lcm", "cong")
-_OF_INTEGERS = COUNTING | {*_DIVISIONS, "prime", "square", "cube", "factorial", "binom"}
-_OF_NUMBERS = _OF_INTEGERS | ORDERS | PREDICATES | {"is", "floor", "ceil", "sin", "cos", "tan", "log", "root", "member"}
+OF_INTEGERS = COUNTING | {*_DIVISIONS, "prime", "square", "cube", "factorial", "binom"}
+_OF_NUMBERS = OF_INTEGERS | ORDERS | PREDICATES | {"is", "floor", "ceil", "sin", "cos", "tan", "log", "root", "member"}
 
 
 def alike(letters: Collection[str]) -> bool:
@@ -51,20 +45,20 @@ def alike(letters: Collection[str]) -> bool:
     return len(stems) < 2 or any(stems <= set(family) for family in _FAMILIES)
 
 
-def _everything(problem: Problem) -> list[Term]:
+def subterms(problem: Problem) -> list[Term]:
     return [part for term in problem.terms for part in walk(term)]
 
 
-def _declared(problem: Problem, *sorts: str) -> set[str]:
-    said = [part for part in _everything(problem) if part.op == "is" and part.args[0].op == "var"]
+def declared_names(problem: Problem, *sorts: str) -> set[str]:
+    said = [part for part in subterms(problem) if part.op == "is" and part.args[0].op == "var"]
     return {part.args[0].name for part in said if not sorts or part.sort in sorts}
 
 
 def with_constants(problem: Problem, stated: Collection[str] = ()) -> list[Problem]:
     """`i` and `e` are the constants, unless the text uses them as variables. In a row of letters they may be either."""
-    everything, letters = _everything(problem), names(*problem.terms)
-    own = _declared(problem) | {problem.goal.name} | {v.name for part in everything for v in bound_by(part)}
-    counting = [arg for part in everything if part.op in (*_OF_INTEGERS, "member") for arg in part.args]
+    everything, letters = subterms(problem), names(*problem.terms)
+    own = declared_names(problem) | {problem.goal.name} | {v.name for part in everything for v in bound_by(part)}
+    counting = [arg for part in everything if part.op in (*OF_INTEGERS, "member") for arg in part.args]
     counting += [limit for part in everything if part.op in ("sum", "prod") for limit in part.args[1:3]]
     own |= names(*(arg for arg in counting if not contains(arg, ("floor", "ceil", "abs", "re", "im"))))
     premises = [part.args[0] for part in everything if part.op == "implies"]
@@ -76,7 +70,7 @@ def with_constants(problem: Problem, stated: Collection[str] = ()) -> list[Probl
     ops = {part.op for part in everything}
     exponential = any(p.op == "pow" and p.args[0] == var("e") and free(p.args[1]) for p in everything)
     own |= {"e"} if "e" in names(*given) and written & {"d", "f"} and not exponential and "log" not in ops else set()
-    in_row = {"e": bool(written & {"d", "f"}) and not exponential, "i": "j" in letters | _declared(problem)}
+    in_row = {"e": bool(written & {"d", "f"}) and not exponential, "i": "j" in letters | declared_names(problem)}
     # "If e < x" puts a condition on x, or on both.
     in_row |= {h.args[0].name: True for h in given}
     choices: list[list[dict[str, Term]]] = []
@@ -89,7 +83,7 @@ def with_constants(problem: Problem, stated: Collection[str] = ()) -> list[Probl
 
 def check_sorts(problem: Problem) -> None:
     """Refuse a letter that may be a matrix, a set, a function or a polynomial's indeterminate."""
-    everything = _everything(problem)
+    everything = subterms(problem)
     letters = {part.name for part in everything if part.op == "var"}
     doubtful = {name for name in letters if name[0].isupper() or (name in ("f", "g") and not letters & {"d", "e"})}
     doubtful -= {part.args[0].name for part in everything if part.op in ("sum", "prod")}
@@ -104,9 +98,9 @@ def check_sorts(problem: Problem) -> None:
             )
         )
     claimed = parts(_conclusion(problem.goal), "and")
-    for part in _divisions(problem):
+    for part in divisions(problem):
         # What divides at every integer divides as a polynomial too.
-        if not (part.op == "divides" and part in claimed) and _divisor_letters(part, problem) & _INDETERMINATES:
+        if not (part.op == "divides" and part in claimed) and _divisor_letters(part, problem) & INDETERMINATES:
             raise as_polynomials(part)
 
 
@@ -114,15 +108,15 @@ def _conclusion(goal: Term) -> Term:
     return _conclusion(goal.args[1]) if goal.op in ("forall", "implies") else goal
 
 
-def _divisions(problem: Problem) -> list[Term]:
-    return [part for part in _everything(problem) if part.op in _DIVISIONS and _divisor_letters(part, problem)]
+def divisions(problem: Problem) -> list[Term]:
+    return [part for part in subterms(problem) if part.op in _DIVISIONS and _divisor_letters(part, problem)]
 
 
 def _divisor_letters(division: Term, problem: Problem) -> set[str]:
     """The letters, not said to be integers, in which both what divides and what is divided may be polynomials."""
     divisor, *others = division.args if division.op != "cong" else reversed(division.args)
-    indices = {part.args[0].name for part in _everything(problem) if part.op in ("sum", "prod")}
-    return names(divisor) & names(*others) - _declared(problem, "integer", "natural") - indices
+    indices = {part.args[0].name for part in subterms(problem) if part.op in ("sum", "prod")}
+    return names(divisor) & names(*others) - declared_names(problem, "integer", "natural") - indices
 
 
 def _shown_numbers(term: Term, doubtful: set[str]) -> Iterator[str]:
@@ -150,85 +144,3 @@ def _operands(term: Term) -> Iterator[str]:
     elif term.op in ("add", "neg", "mul", "div", "pow"):
         for arg in term.args[:1] if term.op == "pow" else term.args:
             yield from _operands(arg)
-
-
-def assumptions(written: Problem, opened: Problem) -> Iterator[str]:
-    """What a counterexample would take for granted. `opened` is `written` with its leading quantifiers taken off."""
-    declared = _declared(written)
-    quantified = {part.args[0].name for part in _everything(written) if part.op in QUANTIFIERS}
-    claim = opened.goal if opened.task != "ask" else all_of(make("eq", opened.goal, a) for a in opened.answers)
-    for letter in free(claim):
-        unbound = letter.name not in names(*opened.hypotheses) | quantified
-        if unbound and (declared or quantified or _may_be_particular(letter.name, claim)):
-            yield say(
-                f"{maths(letter)} was taken to be any number, which the text does not say. Write “for all …”.",
-                f"{maths(letter)} 按任意数理解，而题中没有说明。请加上“对任意…”。",
-            )
-    arithmetic = [part for part in _everything(opened) if part.op in _OF_INTEGERS]
-    if "p" in names(*arithmetic) - declared - quantified:
-        yield say("$p$ was not taken to be prime. Say what it is.", "$p$ 未按素数理解。请说明它的含义。")
-    for part in _divisions(written)[:1]:
-        yield str(as_polynomials(part))
-    for hypothesis in _idle(opened)[:1]:
-        yield say(
-            f"The hypothesis {words(hypothesis)} has no bearing on the claim as it was read, and may mean more.",
-            f"按此读法，条件 {words(hypothesis)} 与结论无关，它可能另有含义。",
-        )
-    if any(map(_is_other_residue, _everything(opened) + list(walk(claim)))):
-        yield say(
-            "A residue was taken to lie between 0 and the modulus. Write a congruence.",
-            "余数按最小非负剩余理解。请写成同余式。",
-        )
-    if any(_counts_residues(part) for part in _everything(opened)):
-        yield say(
-            "Congruent solutions were counted as different. Give a range, such as 0 ≤ x < m.",
-            "同余的解按不同的解计。请给出范围，如 0 ≤ x < m。",
-        )
-
-
-def _may_be_particular(name: str, claim: Term) -> bool:
-    """Whether a letter that nothing binds may be one number, as in "a² + b² = c²", "φ² = φ + 1" or "n = 2k"."""
-    if name not in _ORDINARY:
-        return True
-    for part in walk(claim):
-        if part.op in COMPARISONS and name in names(part):
-            once = sum(inner.op == "var" and inner.name == name for inner in walk(claim)) == 1
-            one_sided = any(free(side) and name not in names(side) for side in part.args)
-            if once or (part.op == "eq" and one_sided) or _may_be_a_mark(name, claim):
-                return True
-        if part.op in PREDICATES and var(name) in part.args:
-            return True
-    return False
-
-
-def _may_be_a_mark(name: str, claim: Term) -> bool:
-    """Whether the letter is only ever raised, as for a transpose or a complement."""
-    raised = sum(part.op == "pow" and part.args[1] == var(name) for part in walk(claim))
-    return name in "tc" and raised == sum(part == var(name) for part in walk(claim))
-
-
-def _idle(problem: Problem) -> list[Term]:
-    """The equations that are assumed, and that no chain of shared letters links to what is claimed."""
-    linked = names(problem.goal, *problem.answers)
-    for _ in problem.hypotheses:
-        linked |= names(*(h for h in problem.hypotheses if names(h) & linked))
-    return [h for h in problem.hypotheses if contains(h, ("eq",)) and not names(h) & linked]
-
-
-def _is_other_residue(term: Term) -> bool:
-    """Whether it equates a remainder or a modular inverse with a number that only another convention gives."""
-    for side, other in (term.args, term.args[::-1]) if term.op == "eq" else ():
-        reduced = [side] if side.op == "mod" else [p for p in walk(side) if p.op == "cong" and side.op == "only"]
-        if not reduced or contains(make("tuple", reduced[0].args[-1], other), ("member",)):
-            continue
-        modulus, value = constant(reduced[0].args[-1]), constant(other)
-        if modulus is not None and value is not None and not 0 <= value < modulus:
-            return True
-    return False
-
-
-def _counts_residues(term: Term) -> bool:
-    """Whether it lists the solutions of a congruence, or calls one the only one, with no range."""
-    unique = term.op == "forall" and term.args[1].op == "implies" and term.args[1].args[1].op == "eq"
-    condition = term.args[1] if term.op == "values" else term.args[1].args[0] if unique else None
-    return condition is not None and contains(condition, ("cong",)) and not contains(condition, ORDERS)

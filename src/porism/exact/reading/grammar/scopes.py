@@ -24,8 +24,10 @@ from porism.exact.claims.terms import (
     substitute,
     walk,
 )
+from porism.exact.reading.grammar.doubts import assumptions
+from porism.exact.reading.grammar.identities import with_identities
 from porism.exact.reading.grammar.kinds import IT, about
-from porism.exact.reading.grammar.letters import alike, assumptions, check_sorts, with_constants
+from porism.exact.reading.grammar.letters import alike, check_sorts, with_constants
 from porism.exact.reading.grammar.marks import DENIAL, ROOTS, check_always, check_marks, unclear_range, unmarked
 from porism.exact.reading.grammar.values import OPEN
 
@@ -34,7 +36,7 @@ def scoped(written: Problem, constants: Collection[str] = ()) -> list[Problem]:
     """One problem for each way to bind the letters. Those in `constants` were said to be the constants."""
     if written.task == "ask" and len({len(parts(term, "tuple")) for term in (written.goal, *written.answers)}) > 1:
         raise Misfit(unread(latex(written.answers[0])))
-    check_always(written := _with_named_values(written))
+    check_always(written := with_identities(_with_named_values(written)))
     return [_scoped(problem) for chosen in with_constants(written, constants) for problem in _with_denials(chosen)]
 
 

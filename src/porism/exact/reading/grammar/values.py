@@ -19,7 +19,7 @@ define(
     " {expression}",
 )
 define("described", lambda term: term if term.op == "add" else None, "difference {expression}")
-define("described", partial(make, POLYNOMIAL), "polynomial {expression}")
+define("described", partial(make, POLYNOMIAL), "(polynomial | quadratic) {expression}")
 define(
     "described",
     same,
