@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 
 from porism.exact.claims import integers, surds
 from porism.exact.claims.surds import Disputed, Inexact, NoValue, Number, Surd, TooLarge, Undefined
@@ -44,6 +44,7 @@ def holds(claim: Term, point: Point | None = None) -> bool:
     return Evaluator().holds(claim, point or {})
 
 
+@lru_cache(maxsize=20_000)
 def constant(term: Term) -> int | None:
     """The value of an expression if it is one fixed integer."""
     try:

@@ -21,6 +21,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 
 ORDERS = frozenset({"lt", "le", "gt", "ge"})
 COMPARISONS = ORDERS | {"eq", "ne"}
@@ -174,17 +175,19 @@ def bound_by(term: Term) -> list[Term]:
 def free(*terms: Term) -> list[Term]:
     """The free variables, in order of appearance."""
     found: dict[str, Term] = {}
-
-    def visit(term: Term, hidden: frozenset[str]) -> None:
-        if term.op == "var" and term.name not in hidden:
-            found.setdefault(term.name, term)
-        inner = hidden.union(v.name for v in bound_by(term)) if term.op in BINDERS else hidden
-        for place, arg in enumerate(term.args):
-            visit(arg, hidden if _is_limit(term, place) else inner)
-
     for term in terms:
-        visit(term, frozenset())
+        for variable in _free(term):
+            found.setdefault(variable.name, variable)
     return list(found.values())
+
+
+@lru_cache(maxsize=20_000)
+def _free(term: Term) -> tuple[Term, ...]:
+    if term.op == "var":
+        return (term,)
+    hidden = {variable.name for variable in bound_by(term)}
+    inside = (v for at, arg in enumerate(term.args) for v in _free(arg) if v.name not in hidden or _is_limit(term, at))
+    return tuple(dict.fromkeys(inside))
 
 
 def names(*terms: Term) -> set[str]:

@@ -65,6 +65,10 @@ def defined(goal: Goal, *invariants: Term) -> list[Goal]:
     """Takes one invariant for each `running` sequence. The last goal is the claim itself."""
     well_formed((*goal.terms, *invariants), goal)
     require(not any(contains(t, {*SELECTIONS, "values", "tuple"}) for t in goal.terms), "A value is still to be found.")
+    for sequence in goal.sequences.values():
+        require(
+            names(sequence.rule) <= {sequence.index.name} and not free(*sequence.initial), "A sequence has a letter."
+        )
     conditions, rest = guarded(goal)
     left = [g for condition in conditions for g in owed(rest.about(condition.context, rest.claim), [condition.claim])]
     for name, invariant in zip(running(goal), invariants, strict=True):

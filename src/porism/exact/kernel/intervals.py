@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 
 from porism.exact.claims.evaluate import Evaluator, as_term
 from porism.exact.claims.surds import MAX_BITS, Inexact, Rational, TooLarge, integer_root
@@ -180,6 +180,7 @@ def _ln_near_one(x: Interval) -> Interval:
 _LN_2 = _ln_near_one(_TWO)
 
 
+@lru_cache(maxsize=1000)
 def ln(x: Interval) -> Interval:
     def at(end: int) -> Interval:
         twos = end.bit_length() - 1
@@ -205,6 +206,7 @@ def pi() -> Interval:
     return exactly(4) * arctan(ONE)
 
 
+@lru_cache(maxsize=1000)
 def sin(x: Interval) -> Interval:
     middle, radius = (x.low + x.high) // 2, (x.high - x.low + 1) // 2
     if abs(middle).bit_length() > 3 * BITS // 2:

@@ -4,7 +4,7 @@ from functools import reduce
 
 from porism.exact.claims.evaluate import Evaluator, Point, as_term
 from porism.exact.claims.surds import Inexact, Number, TooLarge
-from porism.exact.claims.terms import Term, num
+from porism.exact.claims.terms import PI, Term, num
 from porism.exact.kernel.algebra import Algebra
 from porism.exact.kernel.conditions import Guard
 from porism.exact.kernel.intervals import Interval, enclosure
@@ -19,6 +19,9 @@ class Calculator(Evaluator):
         self._spend(300)
         angle, algebra = self.closed(term.args[0], point), Algebra()
         self._require_defined(angle)
+        (pi,) = algebra.poly(PI).terms
+        if any(monomial != pi or 12 * c % 1 for monomial, c in algebra.poly(angle).terms.items()):
+            raise Inexact
         cos, sin = (algebra.term(algebra.poly(Term(op, (angle,)))) for op in ("cos", "sin"))
         if algebra.needs:
             raise Inexact
@@ -75,7 +78,7 @@ class Calculator(Evaluator):
         except _BEYOND:
             self._spend(20)
         match term.op, term.args:
-            case "var", _:
+            case "var" | "member", _:
                 raise Inexact
             case "sum" | "prod", (_, _, _, body):
                 members = tuple(self.closed(body, inner) for inner in self._indices(term, point))

@@ -114,16 +114,18 @@ class Signs:
             return True
         if claim.op in COMPARISONS and (gap := difference(claim))[1] in IMPLIED[self.of(gap[0])]:
             return True
-        if claim.op == "integer" and self._evidently_whole(claim.args[0]):
+        if claim.op in ("integer", "rational") and self._closed_under(claim.op, claim.args[0]):
             return True
         try:
             return not free(claim) and Calculator(self.goal.sequences, work=50_000).holds(claim, {})
         except NoValue:
             return False
 
-    def _evidently_whole(self, term: Term) -> bool:
-        closed = term.op in ("add", "mul", "neg") or (term.op == "pow" and "ge" in IMPLIED[self.of(term.args[1])])
-        return closed and all(self.evident(Term("integer", (arg,))) for arg in term.args)
+    def _closed_under(self, sort: str, term: Term) -> bool:
+        closed = term.op in ("add", "mul", "neg") or (sort, term.op) == ("rational", "div")
+        closed |= (sort, term.op) == ("integer", "pow") and "ge" in IMPLIED[self.of(term.args[1])]
+        closed |= (sort, term.op) == ("rational", "pow") and sort_of(term.args[1]) == "integer"
+        return closed and all(self.evident(Term(sort, (arg,))) for arg in term.args)
 
 
 def owed(goal: Goal, conditions: Iterable[Term]) -> list[Goal]:

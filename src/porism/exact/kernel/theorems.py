@@ -8,7 +8,9 @@ from porism.exact.claims.evaluate import Evaluator
 from porism.exact.claims.goal import Goal
 from porism.exact.claims.terms import (
     COMPARISONS,
+    EULER,
     IMAGINARY,
+    PI,
     Term,
     all_of,
     any_of,
@@ -99,9 +101,7 @@ def between(x: Term, least: Term, greatest: Term) -> Instance:
 
 @theorem
 def zero_product(*factors: Term) -> Instance:
-    return [make("eq", joined("mul", [num(1), *factors][bool(factors) :]), 0)], any_of(
-        make("eq", f, 0) for f in factors
-    )
+    return [make("eq", joined("mul", factors or [num(1)]), 0)], any_of(make("eq", factor, 0) for factor in factors)
 
 
 @theorem
@@ -163,6 +163,16 @@ def means(mean: Term, *terms: Term) -> Instance:
     conditions = [*_each("real", mean, *terms), *(make("ge", term, 0) for term in terms)]
     geometric = make("eq", Term("mul", terms), mean ** len(terms))
     return [*conditions, geometric], make("ge", Term("add", terms), num(len(terms)) * mean)
+
+
+@theorem
+def tangent_line(x: Term) -> Instance:
+    return _each("real", x), make("ge", EULER**x, x + 1)
+
+
+@theorem
+def positive_sine(x: Term) -> Instance:
+    return [make("real", x), make("gt", x, 0), make("lt", x, PI)], make("gt", make("sin", x), 0)
 
 
 @theorem
@@ -244,6 +254,12 @@ def prime_divisor(p: Term, d: Term) -> Instance:
 
 
 @theorem
+def prime_product(a: Term, b: Term) -> Instance:
+    units = any_of(make("eq", factor, unit) for factor in (a, b) for unit in (1, -1))
+    return [*_each("integer", a, b), make("prime", a * b)], units
+
+
+@theorem
 def euclid(p: Term, *factors: Term) -> Instance:
     conditions = [make("prime", p), *_each("integer", factors[0], *factors), make("divides", p, Term("mul", factors))]
     return conditions, any_of(make("divides", p, factor) for factor in dict.fromkeys(factors))
@@ -263,6 +279,11 @@ def rational_roots(x: Term, *coefficients: Term) -> Instance:
         require(sum(c * candidate**k for k, c in enumerate(values)), "The polynomial has a rational root.")
     value = Term("add", tuple(c * x**k if k else c for k, c in enumerate(coefficients)))
     return [make("eq", value, 0)], make("not", make("rational", x))
+
+
+@theorem
+def integral_root(x: Term, degree: Term) -> Instance:
+    return [make("rational", x), make("integer", x ** _whole(degree, 1))], make("integer", x)
 
 
 @theorem

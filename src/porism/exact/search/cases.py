@@ -2,12 +2,14 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterable
 from fractions import Fraction
+from itertools import takewhile
 
 from porism.exact.claims.certificate import Step
 from porism.exact.claims.evaluate import constant
 from porism.exact.claims.goal import Goal
-from porism.exact.claims.terms import Term, free, make, num
+from porism.exact.claims.terms import COUNTING, FALSE, ORDERS, Term, contains, free, make, num
 from porism.exact.kernel.computation import MOST_CASES
 from porism.exact.kernel.divisibility import division
 from porism.exact.kernel.polynomials import Poly
@@ -16,19 +18,20 @@ from porism.exact.search.bounds import Bounds
 from porism.exact.search.expressions import Expansion, factorised, scaled, summed
 from porism.exact.search.inequalities import by_denominators, by_linear, by_products
 from porism.exact.search.lemmas import cited, subterms
-from porism.exact.search.logic import by_evidence
+from porism.exact.search.logic import by_evidence, unless_false
 from porism.exact.search.multiples import constant_combination
-from porism.exact.search.steps import Lemma, Prove, Prover, committed
+from porism.exact.search.steps import FULL, Lemma, Method, Prove, Prover, committed
 
 _LADDER = [*range(13), 15, 20, 25, 30, 40, 50, 70, 100, 150, 200, 300, 500, 1000, 2000, 5000, 10_000, 30_000, 100_000]
 _LIMITS = [-size for size in reversed(_LADDER[1:])] + _LADDER
+_COARSE = ((300, 50, 12, 0), (100_000, 10_000, 2000))
 _MOST_BRANCHES = 60
 Range = tuple[Term, int, int]
 
 
 def bounding(prover: Prover) -> Prove:
     """A prover for bounds, which looks no further than products of the hypotheses."""
-    methods = [by_evidence, by_linear, by_denominators, by_products]
+    methods: list[Method] = [by_evidence, by_linear, unless_false, by_denominators, by_products]
     return lambda goal: prover.brief.after("bounds").first(goal, methods)
 
 
@@ -38,10 +41,20 @@ def limit(goal: Goal, prover: Prover, term: Term, direction: int) -> int | None:
     if (plain := bounds.greatest(term) if direction > 0 else bounds.least(term)) is not None:
         return math.floor(plain) if direction > 0 else math.ceil(plain)
 
-    def holds(size: int) -> bool:
-        return bool(bounding(prover)(goal.claiming(make("le" if direction > 0 else "ge", term, size * direction))))
+    def holds(size: int, prove: Prove) -> bool:
+        return bool(prove(goal.claiming(make("le" if direction > 0 else "ge", term, size * direction))))
 
-    return _LIMITS[bisect_left(_LIMITS, True, key=holds)] * direction if holds(_LIMITS[-1]) else None
+    def linear(left: Goal) -> Step | None:
+        return by_linear(left, prover.brief.after("bounds"))
+
+    if holds(_LIMITS[-1], linear):
+        place: int = bisect_left(_LIMITS, True, key=lambda size: holds(size, linear))
+        return _LIMITS[place] * direction
+    # Each try costs far more now. Powers are compared only up to the first size.
+    for sizes in _COARSE:
+        if proved := list(takewhile(lambda size: holds(size, bounding(prover)), sizes)):
+            return proved[-1] * direction
+    return None
 
 
 def ranges(goal: Goal, prover: Prover, terms: list[Term]) -> list[Range]:
@@ -62,14 +75,36 @@ def size(found: list[Range]) -> int:
     return math.prod(max(1, high - low + 1) for _, low, high in found)
 
 
+def _plain_ranges(claims: Iterable[Term], letters: list[Term]) -> list[Range]:
+    bounds = Bounds(claims)
+    bounded = [x for x in letters if x.sort == "integer" and x.name in bounds.low and x.name in bounds.high]
+    return [(x, int(bounds.low[x.name]), int(bounds.high[x.name])) for x in bounded]
+
+
 def by_plain_range(goal: Goal, prover: Prover) -> Step | None:
-    """The hypotheses state the bounds."""
-    bounds = Bounds(goal.hypotheses)
-    letters = [x for x in goal.variables if x.sort == "integer" and x.name in bounds.low and x.name in bounds.high]
-    found = [(x, int(bounds.low[x.name]), int(bounds.high[x.name])) for x in letters]
-    if not found or size(found) > (MOST_CASES if prover.effort else 200):
+    """The hypotheses state the bounds, or do so together with the denial of the claim."""
+    given, failing = (_plain_ranges(claims, goal.variables) for claims in (goal.hypotheses, goal.failure))
+    if given and size(given) <= MOST_CASES and (step := prover.by(goal, "range", *as_terms(given))):
+        return step
+    if failing != given and size(failing) <= MOST_CASES:
+        return prover.by(goal, "contradiction", then=[prover.citing("range", *as_terms(failing))])
+    return None
+
+
+def by_small_integers(goal: Goal, prover: Prover) -> Step | None:
+    """Where algebra has little to say, as of a gcd or a prime, first looks whether few cases are left."""
+    arithmetic = any(contains(term, {"gcd", "lcm", "prime", "square", "cube", *COUNTING}) for term in goal.terms)
+    if not arithmetic or prover.effort < FULL or any(letter.sort != "integer" for letter in goal.variables):
         return None
-    return prover.by(goal, "range", *as_terms(found))
+    if goal.claim.op not in ORDERS:
+        return _tried(goal, prover, ranges(goal, prover, goal.variables))
+    found = ranges(goal.about(goal.failure, FALSE), prover, goal.variables)
+    return prover.by(goal, "contradiction", then=[lambda left: _tried(left, prover, found)])
+
+
+def _tried(goal: Goal, prover: Prover, found: list[Range]) -> Step | None:
+    few = found and size(found) <= MOST_CASES
+    return prover.by(goal, "range", *as_terms(found), others=bounding(prover)) if few else None
 
 
 def by_range(goal: Goal, prover: Prover) -> Step | None:
@@ -78,8 +113,7 @@ def by_range(goal: Goal, prover: Prover) -> Step | None:
         return None
     letters = [letter for letter in goal.variables if letter.sort == "integer"]
     found = ranges(goal, prover, letters)
-    few = found and size(found) <= MOST_CASES
-    if few and (step := prover.by(goal, "range", *as_terms(found), others=bounding(prover))):
+    if step := _tried(goal, prover, found):
         return step
     atoms = [
         t

@@ -66,7 +66,8 @@ def by_cofactors(goal: Goal, prover: Prover, *, higher: int = 1) -> Step | None:
     top, bottoms = (ONE, []) if goal.claim == FALSE else system.algebra.fraction(difference(goal.claim)[0])
     below = [bottom**times if times > 1 else bottom for bottom, times in bottoms]
     nonzeros = [fact for fact in (*system.nonzeros, *system.facts) if "ne" in IMPLIED[fact.sign]][:5]
-    choices = [(), *combinations(nonzeros, 1), *([tuple(nonzeros)] if nonzeros[1:] and prover.effort else [])]
+    sizes = {0, 1, 2 * (goal.claim == FALSE), len(nonzeros)} if prover.effort else {0, 1}
+    choices = [chosen for size in sorted(sizes) for chosen in combinations(nonzeros, size)]
     for chosen in choices:
         target = system.reduced(top * product(fact.poly for fact in chosen))
         if (cofactors := _cofactors(system, target, 0 if chosen and goal.claim != FALSE else higher)) is None:

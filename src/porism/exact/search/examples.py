@@ -1,6 +1,7 @@
 """Looks for values that make propositions true. Whatever is found has been checked in exact arithmetic."""
 
 import random
+import time
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import count, islice, product
@@ -16,6 +17,8 @@ from porism.exact.search.clock import seconds as time_left
 from porism.exact.search.solver import solve
 
 _FRACTIONS = [Fraction(p, q) for p, q in ((1, 2), (-1, 2), (3, 2), (1, 3), (2, 3), (1, 4), (1, 10), (9, 10), (1, 100))]
+_SECONDS_A_STEP = 2e-5
+"""A generous price. It ends a search whose steps are far dearer than they are counted."""
 _IRRATIONAL: list[Number] = [surds.root(2, 2), surds.multiply(-1, surds.root(2, 2))]
 
 
@@ -87,7 +90,7 @@ def examples(claims: list[Term], goal: Goal, work: int, variables: list[Term] | 
     """Simple points at which the claims hold, as many as `work` evaluation steps find."""
     variables = free(*claims) if variables is None else variables
     defined = _defined(claims)
-    calculator = Calculator(goal.sequences)
+    calculator, end = Calculator(goal.sequences), time.process_time() + work * _SECONDS_A_STEP
     for point in _points([v for v in variables if v.name not in defined], claims, work // 25):
         time_left()
         calculator.work = allowed = max(work // 4, 20_000)
@@ -99,7 +102,7 @@ def examples(claims: list[Term], goal: Goal, work: int, variables: list[Term] | 
         except NoValue:
             pass
         work -= min(allowed, allowed - calculator.work)
-        if work <= 0:
+        if work <= 0 or time.process_time() > end:
             return
 
 

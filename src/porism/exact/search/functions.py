@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from math import lcm
 
 from porism.exact.claims.certificate import Step
@@ -22,7 +23,7 @@ from porism.exact.claims.terms import (
     walk,
 )
 from porism.exact.kernel.polynomials import ONE, Poly
-from porism.exact.kernel.signs import Signs, difference
+from porism.exact.kernel.signs import ZERO, Signs, difference
 from porism.exact.kernel.theorems import branches
 from porism.exact.search.expressions import Expansion, factorised, raised, scaled
 from porism.exact.search.lemmas import cited, subterms
@@ -146,12 +147,43 @@ def by_inverses(goal: Goal, prover: Prover) -> Step | None:
 
 def by_logarithms(goal: Goal, prover: Prover) -> Step | None:
     """Compares two positive products by their logarithms, where the hypotheses are about logarithms."""
-    if goal.claim.op not in COMPARISONS or contains(goal.claim, ("log", "add")) or "logarithms" in prover.used:
+    if goal.claim.op not in COMPARISONS or not all(map(_is_product, goal.claim.args)) or "logarithms" in prover.used:
         return None
-    if not any(contains(h, ("log",)) for h in goal.hypotheses) or prover.effort == ROUTINE:
+    if not any(contains(term, ("log",)) for term in goal.terms) or prover.effort == ROUTINE:
         return None
     outer = Term(goal.claim.op, tuple(make("log", side, EULER) for side in goal.claim.args))
     return prover.by(goal, "cancel_increasing", outer)
+
+
+def _is_product(term: Term) -> bool:
+    if term.op in ("mul", "div", "pow", "root"):
+        return all(map(_is_product, term.args[: 1 if term.op == "pow" else None]))
+    return term.op in ("var", "num", "euler")
+
+
+def by_nonzero_logarithm(goal: Goal, prover: Prover) -> Step | None:
+    if goal.claim.op != "ne" or (left := goal.claim.args[0]).op != "log" or goal.claim.args[1] != ZERO:
+        return None
+    return prover.by(goal, "apply_increasing", make("ne", left, make("log", 1, left.args[1])))
+
+
+def by_tangent(goal: Goal, prover: Prover) -> Step | None:
+    """Bounds e^x from below, and ln x from above, by their tangents."""
+    if goal.claim.op not in ORDERS or "tangent" in prover.used:
+        return None
+    found = []
+    for term in (term for term in subterms(goal) if free(term) and EULER in term.args):
+        if term.op == "pow":
+            found.append(cited(prover, "tangent_line", term.args[1]))
+        elif term.op == "log":
+            for x, logarithm in ((term.args[0], term), (num(1) / term.args[0], -term)):
+                line, inverse = cited(prover, "tangent_line", logarithm), make("eq", EULER**logarithm, x)
+                known = [line, Lemma(inverse, partial(by_logarithms, prover=prover))]
+                found.append(
+                    Lemma(make("ge", x, logarithm + 1), partial(prover.having, lemmas=known, then=prover.routine))
+                )
+    onward = prover.routine.after("tangent")
+    return next(filter(None, (prover.having(goal, [lemma], onward) for lemma in found)), None)
 
 
 def by_roots(goal: Goal, prover: Prover) -> Step | None:

@@ -1,6 +1,9 @@
 """Proof by induction, for claims about sums, products, recurrences, powers and factorials."""
 
+from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
+from itertools import islice
 
 from porism.exact.claims.certificate import Step
 from porism.exact.claims.goal import Goal
@@ -8,12 +11,13 @@ from porism.exact.claims.terms import ORDERS, Term, free, make, num, walk
 from porism.exact.kernel.signs import difference
 from porism.exact.search.bounds import Bounds
 from porism.exact.search.clock import attempt
+from porism.exact.search.examples import example
 from porism.exact.search.expressions import Expansion, scaled, summed, tidied_indices
 from porism.exact.search.multiples import by_multiples
 from porism.exact.search.steps import Lemma, Prover
 from porism.exact.search.sums import order
 
-_EXTRA_BASES = (0, 1, 2, 4, 8)
+_EXTRA_BASES = (0, 1, 3, 8)
 
 
 def _drivers(claim: Term) -> list[Term]:
@@ -63,4 +67,25 @@ def by_hypothesis(goal: Goal, prover: Prover) -> Step | None:
                 form = summed([scaled(1, [times, known]), *[rest] * (rest != num(0))])
                 if step := prover.having(goal, lemmas, prover.citing("identity", form)):
                     return step
+    return None
+
+
+def _stronger(claim: Term, n: Term) -> Iterator[Term]:
+    small, large = claim.args[:: 1 if claim.op in ("lt", "le") else -1]
+    if small.op == "sum" and not free(large):
+        margins = (num(size) / below for below in (n, n * 2, n**2 * 2, num(2) ** n) for size in (1, 2))
+        yield from (make("le", small, large - margin) for margin in margins)
+    elif small.op == "member" and not free(large):
+        yield from (make("and", make(op, small, 0), claim) for op in ("gt", "ge"))
+
+
+def by_strengthening(goal: Goal, prover: Prover) -> Step | None:
+    """A fixed upper bound often survives the step only with more: a margin that shrinks, or a lower bound too."""
+    if goal.claim.op not in ORDERS or "induction" in prover.used or len(letters := _drivers(goal.claim)) != 1:
+        return None
+    plausible = (c for c in _stronger(goal.claim, letters[0]) if example(goal.claiming(c).failure, goal, 3000) is None)
+    for claim in islice(plausible, 2):
+        lemma = Lemma(claim, partial(by_induction, prover=prover))
+        if step := attempt(0.8, partial(prover.having, goal, [lemma], prover.routine)):
+            return step
     return None

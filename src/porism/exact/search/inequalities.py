@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from functools import partial
+from itertools import combinations, permutations
 from math import lcm
 
 from porism.exact.claims.certificate import Step
@@ -86,7 +87,11 @@ def by_factors(goal: Goal, prover: Prover) -> Step | None:
         term = system.algebra.written(factor)
         if times % 2 and system.signs.of(term) not in ("gt", "ge"):
             if (signed := _sign_of(factor, system, prover)) is None:
-                return None
+                if factor.degree > 1 or prover.effort == ROUTINE or "factor" in prover.used:
+                    return None
+                # Another factor may change its sign together with this one.
+                halves = make("or", make("ge", term, 0), make("le", term, 0))
+                return prover.by(goal, "cases", halves, then=[partial(by_factors, prover=prover.after("factor"))] * 2)
             scale, term = scale * signed[0], signed[1]
             needed += signed[2]
         shown.append(raised(term, times))
@@ -134,6 +139,20 @@ def by_powers(goal: Goal, prover: Prover) -> Step | None:
         return deeper.by(left, "restate", plain, then=[deeper])
 
     return prover.by(goal, "compare_powers", outer, others=expanded)
+
+
+def by_triangle(goal: Goal, prover: Prover) -> Step | None:
+    """Proves the triangle inequality for three absolute values of the goal, and goes on with them as plain numbers."""
+    sizes = [term for term in subterms(goal) if term.op == "abs" and free(term)]
+    if goal.claim.op not in ORDERS or len(sizes) > 6 or prover.effort < FULL or System(goal).polys[-1].degree < 2:
+        return None
+    algebra = Expansion(goal)
+    for whole, a, b in permutations(sizes, 3):
+        x, y, z = (algebra.poly(term.args[0]) for term in (a, b, whole))
+        if z in (x + y, x - y) and len(z.terms) >= max(len(x.terms), len(y.terms)):
+            lemma = Lemma(make("le", whole, a + b), partial(by_powers, prover=prover.brief))
+            return prover.having(goal, [lemma], lambda left: by_products(left, prover.brief.after("lemmas")))
+    return None
 
 
 def by_symmetry(goal: Goal, prover: Prover) -> Step | None:

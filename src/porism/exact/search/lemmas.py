@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import permutations
 
 from porism.exact.claims.certificate import Invalid
@@ -39,8 +40,7 @@ def lemmas(goal: Goal, prover: Prover) -> list[Lemma]:
     failing = goal.about(goal.failure, FALSE) if goal.claim.op in COMPARISONS - {"eq", "ne"} else goal
     inside = subterms(goal)
     proposed = [*_rounded(failing, prover), *(one for term in inside for one in _about(term, failing, prover))]
-    if prover.effort > ROUTINE:
-        proposed += _compared(inside, prover.routine.after("lemmas", "linear"))
+    proposed += _compared(inside, prover.linear)
     found = []
     for lemma in {lemma.claim: lemma for lemma in proposed if lemma.claim not in goal.hypotheses}.values():
         if lemma.prove(failing.claiming(lemma.claim)):
@@ -83,13 +83,25 @@ def _about(term: Term, goal: Goal, prover: Prover) -> Iterator[Lemma]:
                 yield cited(prover, "remainder", x, m)
             case "gcd" | "lcm", args if free(term):
                 yield cited(prover, "common_divisor", term)
+                yield from _divisor_bounds(term, prover)
                 yield from [cited(prover, "gcd_times_lcm", *args)] if len(args) == 2 and term.op == "lcm" else []
+            case "sin", (x,) if free(x):
+                yield cited(prover, "positive_sine", x, others=prover.linear)
             case "pow" | "log" | "root" | "factorial", _ if free(term):
-                yield from _monotone(term, goal, prover)
+                yield from _monotone(term, goal, prover.linear)
         if not free(term) and term.op in ("pi", "euler", "root", "log", "sin", "cos", "tan", "pow"):
             yield from _enclosed(term, goal, prover)
     except (NoValue, Invalid, Unsupported):
         return
+
+
+def _divisor_bounds(term: Term, prover: Prover) -> Iterator[Lemma]:
+    """A gcd is at most its arguments, and they are at most an lcm."""
+    dividing = cited(prover, "common_divisor", term)
+    for arg in term.args:
+        pair = (term, arg) if term.op == "gcd" else (arg, term)
+        bound = cited(prover, "divisor_bound", *pair, others=prover.linear)
+        yield Lemma(bound.claim, partial(prover.having, lemmas=[dividing], then=bound.prove))
 
 
 def _enclosed(term: Term, goal: Goal, prover: Prover) -> Iterator[Lemma]:

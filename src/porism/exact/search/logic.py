@@ -26,7 +26,7 @@ from porism.exact.kernel.polynomials import Poly
 from porism.exact.kernel.signs import Signs
 from porism.exact.search.examples import example
 from porism.exact.search.expressions import Expansion
-from porism.exact.search.steps import FULL, ROUTINE, Lemma, Prover, committed
+from porism.exact.search.steps import FULL, ROUTINE, Lemma, Prover, Stuck, committed
 
 _MOST_CASES = 400
 
@@ -34,6 +34,12 @@ _MOST_CASES = 400
 def by_evidence(goal: Goal, prover: Prover) -> Step | None:
     closed = not free(goal.claim) and goal.claim != FALSE and goal.claim not in goal.hypotheses
     return (prover.by(goal, "compute") if closed else None) or prover.by(goal, "evident")
+
+
+def unless_false(goal: Goal, _: Prover) -> None:
+    """Gives up a goal that fails at a simple point, before the costly methods are tried on it."""
+    if example(goal.failure, goal, 600) is not None:
+        raise Stuck
 
 
 def _new(letter: Term, goal: Goal) -> Term:
@@ -70,7 +76,7 @@ def by_parts(goal: Goal, prover: Prover) -> Step | None:
 
 def by_either(goal: Goal, prover: Prover) -> Step | None:
     for chosen in parts(goal.claim, "or")[:12] if goal.claim.op == "or" else ():
-        if step := prover.by(goal, "either", chosen, then=[prover.routine.after("contradiction")]):
+        if step := prover.by(goal, "either", chosen, then=[prover.routine.after("contradiction", "linear")]):
             return step
     return None
 

@@ -1,7 +1,7 @@
 """Divisibility by an expression, greatest common divisors, and claims that a number is of some kind."""
 
-from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from math import lcm
 
 from porism.exact.claims import surds
@@ -11,13 +11,10 @@ from porism.exact.claims.goal import Goal
 from porism.exact.claims.terms import Term, free, make, num
 from porism.exact.kernel.divisibility import division
 from porism.exact.kernel.polynomials import ONE, Poly, product
-from porism.exact.kernel.signs import ZERO, Signs, difference
+from porism.exact.kernel.signs import Signs, difference
 from porism.exact.search.expressions import Expansion, factorised, from_ring, in_ring, raised, scaled, summed
 from porism.exact.search.lemmas import cited, subterms
-from porism.exact.search.linear import exact_weights
-from porism.exact.search.steps import ROUTINE, Lemma, Prover, committed
-
-_HIGHEST_DEGREE = 16
+from porism.exact.search.steps import Lemma, Prover, committed
 
 
 def _divided(poly: Poly, divisors: list[Poly], order: tuple[int, ...]) -> tuple[list[Poly], Poly]:
@@ -134,6 +131,23 @@ def by_euclid(goal: Goal, prover: Prover) -> Step | None:
     return None
 
 
+def by_prime_product(goal: Goal, prover: Prover) -> Step | None:
+    """A prime is written as a product, so one factor is 1 or -1."""
+    for prime in (h for h in goal.hypotheses if h.op == "prime" and free(h) and h not in prover.used):
+        algebra = Expansion(goal)
+        content, found = factorised(algebra.poly(prime.args[0]))
+        factors = [Poly.of(content)] * (abs(content) != 1) + [f for f, times in found for _ in range(times)]
+        if len(factors) > 1:
+            a, b = algebra.written(factors[0]), algebra.written(product(factors[1:]) * (-1 if content == -1 else 1))
+            units = cited(prover, "prime_product", a, b, others=partial(_as_stated, prime, prover))
+            return committed(prover.after(prime).splitting(goal, units))
+    return None
+
+
+def _as_stated(hypothesis: Term, prover: Prover, goal: Goal) -> Step | None:
+    return prover.by(goal, "restate", hypothesis) or prover.routine(goal)
+
+
 def by_kind(goal: Goal, prover: Prover) -> Step | None:
     """An expression is an integer, a square or a cube."""
     if goal.claim.op not in ("integer", "square", "cube"):
@@ -167,31 +181,3 @@ def by_kind(goal: Goal, prover: Prover) -> Step | None:
         return None
     base = algebra.written(product(factor ** (times // degree) for factor, times in factors) * root)
     return prover.by(goal, "perfect_power", base, num(degree), others=prover.brief)
-
-
-def annihilators(term: Term) -> Iterator[Poly]:
-    """Irreducible factors of a polynomial in atom 0 that has this algebraic number as a root."""
-    algebra = Expansion()
-    top, bottoms = algebra.fraction(term)
-    bottom = product(algebra.poly(d) ** times for d, times in bottoms)
-    if any(atom not in algebra.powers for atom in top.variables | bottom.variables):
-        return
-    for degree in range(1, _HIGHEST_DEGREE + 1):
-        powers = [algebra.cleared(top**k * bottom ** (degree - k))[0] for k in range(degree + 1)]
-        if weights := exact_weights([], [power.terms for power in powers[:-1]], powers[-1].terms):
-            poly = Poly.of(1, *[0] * degree) - Poly(((0,) * k, weight) for k, weight in weights[1].items())
-            yield poly.primitive()[1]
-            return
-
-
-def by_irrationality(goal: Goal, prover: Prover) -> Step | None:
-    claim = goal.claim
-    if claim.op != "not" or claim.args[0].op != "rational" or free(claim) or prover.effort == ROUTINE:
-        return None
-    x = claim.args[0].args[0]
-    if x.op == "log":
-        return prover.by(goal, "irrational_logarithm", *(Expansion().tidy(arg) for arg in x.args))
-    for poly in annihilators(x):
-        coefficients = [num(poly.terms.get((0,) * k, 0)) for k in range(poly.degree + 1)]
-        return prover.by(goal, "rational_roots", x, *coefficients, others=prover.citing("identity", ZERO))
-    return None

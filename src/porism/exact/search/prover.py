@@ -10,7 +10,8 @@ from porism.exact.claims.terms import FALSE, ORDERS, contains
 from porism.exact.search import cases, equations, functions, inequalities, logic, multiples, residues, sums
 from porism.exact.search.clock import attempt
 from porism.exact.search.definedness import by_definedness
-from porism.exact.search.induction import by_hypothesis, by_induction
+from porism.exact.search.induction import by_hypothesis, by_induction, by_strengthening
+from porism.exact.search.irrationality import by_integral_roots, by_irrationality, by_rational_parts
 from porism.exact.search.selections import by_selection
 from porism.exact.search.steps import FULL, ROUTINE, Method, Prover
 from porism.exact.search.vouching import vouched
@@ -33,7 +34,7 @@ def _or_solver(goal: Goal, current: Prover) -> Iterator[Method]:
     if current.effort < FULL or not goal.guarded:
         yield from _methods(goal, current)
         return
-    yield from (multiples.by_irrationality, logic.by_evidence, *_OPENING)
+    yield from (by_irrationality, logic.by_evidence, *_OPENING)
     if goal.claim.op in ("and", "iff"):
         yield from (residues.by_residues, logic.by_parts)
     strict = replace(current, methods=_methods, used=current.used | {"strict"})
@@ -45,26 +46,34 @@ def _methods(goal: Goal, current: Prover) -> Iterator[Method]:
     if not goal.guarded:
         yield from (by_selection, by_definedness)
         return
-    yield from (multiples.by_irrationality, logic.by_evidence, *_OPENING, residues.by_residues)
+    yield from (by_irrationality, logic.by_evidence, *_OPENING, residues.by_residues)
     if goal.claim.op == "and" and current.effort == FULL and goal.sequences:
         yield by_induction
     yield from (logic.by_parts, equations.by_identity, logic.by_either, multiples.by_kind, multiples.by_multiples)
+    yield by_rational_parts
     yield from (inequalities.by_linear, partial(equations.by_cofactors, higher=0), functions.by_known_branch)
+    yield functions.by_nonzero_logarithm
     if "linear" in current.used:
         return
+    yield logic.unless_false
+    if goal.claim.op == "ne" and any(hypothesis.op == "eq" for hypothesis in goal.hypotheses):
+        yield lambda left, prover: logic.by_contradiction(left, prover.brief)
     if current.effort == ROUTINE:
         yield from (inequalities.by_denominators, inequalities.by_both_bounds, inequalities.by_factors)
         yield from (inequalities.by_products, logic.by_alternatives, equations.by_elimination)
         yield from [logic.by_contradiction] * (goal.claim.op not in {*ORDERS, "eq"})
         return
-    yield from (multiples.by_gcd, logic.by_witness, sums.by_unrolling, sums.by_known_value, sums.by_binomials)
+    yield from (cases.by_plain_range, multiples.by_gcd, logic.by_witness, multiples.by_prime_product, by_integral_roots)
+    yield from (sums.by_unrolling, sums.by_known_value, sums.by_binomials)
     yield from (functions.by_coordinates, functions.by_whole_angles, equations.by_real_parts, functions.by_logarithms)
     if contains(goal.claim, ("binom",)):
         yield sums.by_closed_forms
-    yield from (cases.by_plain_range, by_hypothesis, by_induction, sums.by_closed_forms, inequalities.by_denominators)
+    yield from (by_hypothesis, by_strengthening, by_induction, sums.by_closed_forms, cases.by_small_integers)
+    yield from (functions.by_tangent, inequalities.by_triangle, inequalities.by_denominators)
     yield from (equations.by_cofactors, inequalities.by_factors)
     if goal.claim.op in ORDERS:
-        yield from (inequalities.by_powers, inequalities.by_products)
+        squared = ("powers", 0) in current.used
+        yield from (inequalities.by_powers, inequalities.by_products)[:: -1 if squared else 1]
     yield from (equations.by_elimination, logic.by_alternatives, functions.by_branches, equations.by_factoring)
     yield from (cases.by_divisors, functions.by_inverses, multiples.by_euclid, residues.by_obstruction)
     yield from (equations.by_consequence, functions.by_roots, cases.by_range, logic.by_specialising)

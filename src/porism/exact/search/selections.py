@@ -29,6 +29,7 @@ from porism.exact.claims.terms import (
 )
 from porism.exact.kernel.computation import MOST_CASES, WORK
 from porism.exact.kernel.definedness import guarded
+from porism.exact.kernel.intervals import enclosure
 from porism.exact.kernel.numbers import Calculator
 from porism.exact.kernel.outcomes import equal
 from porism.exact.kernel.selections import enumerated, opened, selected, value_at
@@ -61,10 +62,10 @@ def simplest(term: Term, point: Point, goal: Goal) -> Term:
     tidy = Expansion(goal).tidy(closed)
     if all(part.op in ("num", "add", "mul", "neg", "div", "root", "pi", "imaginary") for part in walk(tidy)):
         return tidy
-    guess = num(Fraction(calculator.floor(closed * 10**30, {}), 10**30).limit_denominator(10**5))
-    if calculator.floor(make("abs", closed - guess) * 10**25, {}):
+    near = enclosure(calculator.closed(closed, {})).ends[0]
+    if abs((guess := near.limit_denominator(10**5)) - near) > Fraction(1, 10**25):
         raise Unsupported
-    return guess
+    return num(guess)
 
 
 def some_point(claims: list[Term], letters: list[Term], goal: Goal) -> Point | None:
@@ -169,7 +170,13 @@ def _extremes(term: Term, letters: list[Term], goal: Goal, better: str, hint: Te
 def _best_simple(term: Term, letters: list[Term], goal: Goal, better: str) -> Point | None:
     best: Point | None = None
     work = 400_000 if [letter.sort for letter in letters] == ["integer"] else 20_000
+    bounds = Bounds(goal.hypotheses)
+    # Integers are tried outwards from 1 or the bound nearest to it, so then the first is the best.
+    in_order = letters == [term] and term.sort == "integer"
+    in_order &= bounds.at_least(term, 1) if better == "lt" else bounds.at_least(-term, -1)
     for point in examples(list(goal.hypotheses), goal, work, letters):
+        if in_order:
+            return point
         if best is None or satisfies(point, [make(better, term, substitute(term, as_terms(best)))], goal):
             best = point
         elif term in letters and better == "lt" and (constant(substitute(term, as_terms(best))) or 0) > 0:

@@ -61,7 +61,7 @@ class Prover:
             try:
                 if step := method(goal, self):
                     return step
-            except (Unsupported, Invalid, NoValue, BasePolynomialError):
+            except (Unsupported, Invalid, NoValue, BasePolynomialError, OverflowError):
                 continue
             except Stuck:
                 break
@@ -69,8 +69,14 @@ class Prover:
 
     @property
     def routine(self) -> "Prover":
-        deeper = self.depth + 8 * (self.effort == ROUTINE)
-        return replace(self, effort=ROUTINE, used=frozenset(), depth=deeper if self.effort == ROUTINE else 16)
+        if self.effort == ROUTINE:
+            return replace(self, used=self.used & {"lemmas", "linear"}, depth=self.depth + 8)
+        return replace(self, effort=ROUTINE, used=frozenset(), depth=16)
+
+    @property
+    def linear(self) -> "Prover":
+        """For the conditions of a lemma that is only proposed: linear combinations of the hypotheses, and no more."""
+        return self.routine.after("lemmas", "linear")
 
     @property
     def brief(self) -> "Prover":

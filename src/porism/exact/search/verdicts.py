@@ -32,6 +32,8 @@ from porism.exact.search.solver import solve
 from porism.exact.search.steps import Prove, Unsupported
 from porism.exact.search.topics import FINDERS
 
+_OF_FRACTIONS = ("num", "div", "neg", "var", "eq", "or")
+
 
 def _undecided() -> Unsettled:
     return Unsettled(
@@ -62,7 +64,7 @@ class _Case:
         if answer is None and problem.task != "prove" and not problem.answers:
             return self._contradiction(self._evaluated(self.blank.about(problem.hypotheses, FALSE))) or self._fail()
         shown = answer or next(iter(problem.answers), None)
-        if problem.wants_fraction and shown and not all(part.op in ("num", "div", "neg") for part in walk(shown)):
+        if problem.wants_fraction and shown and not all(part.op in _OF_FRACTIONS for part in walk(shown)):
             raise Unsettled(say("The answer is not the fraction that was asked for.", "答案不是所要求的分数。"))
         return self._decided(self._evaluated(stated(problem, answer)), answer)
 
@@ -198,7 +200,7 @@ class _Case:
 
     def _proved(self, goal: Goal, answer: Term | None, prove: Prove) -> Settlement:
         given, point = list(goal.hypotheses), None
-        if self.problem.task == "ask" and self.problem.hypotheses:
+        if answer is not None and self.problem.hypotheses:
             point = some_point(given, free(*self.problem.hypotheses), goal)
             if point is None and solve(given, goal.sequences, 1.5).status != "possible":
                 raise Unsettled(
@@ -220,5 +222,5 @@ class _Case:
         outcome = solve(given, goal.sequences, 0.7)
         if outcome.status == "possible" or (outcome.point is not None and satisfies(outcome.point, given, goal)):
             return None
-        found = attempt(0.7, lambda: self._completed(Settlement("contradictory", ()), prover()))
+        found = attempt(0.4, lambda: self._completed(Settlement("contradictory", ()), prover()))
         return found or (Settlement("contradictory", (Step(SOLVER),)) if outcome.status == "impossible" else None)

@@ -1,0 +1,79 @@
+"""Shows that a number is irrational: by a polynomial, by unique factorisation, or from another such number."""
+
+from collections.abc import Iterator
+
+from porism.exact.claims.certificate import Step
+from porism.exact.claims.goal import Goal
+from porism.exact.claims.terms import Term, free, fresh, make, num, replaced, substitute, walk
+from porism.exact.kernel.polynomials import Poly, product
+from porism.exact.kernel.signs import ZERO
+from porism.exact.search.expressions import Expansion
+from porism.exact.search.lemmas import cited
+from porism.exact.search.linear import exact_weights
+from porism.exact.search.steps import ROUTINE, Lemma, Prover
+
+_HIGHEST_DEGREE = 16
+
+
+def _annihilators(term: Term) -> Iterator[Poly]:
+    """Irreducible factors of a polynomial in atom 0 that has this algebraic number as a root."""
+    algebra = Expansion()
+    top, bottoms = algebra.fraction(term)
+    bottom = product(algebra.poly(d) ** times for d, times in bottoms)
+    if any(atom not in algebra.powers for atom in top.variables | bottom.variables):
+        return
+    for degree in range(1, _HIGHEST_DEGREE + 1):
+        powers = [algebra.cleared(top**k * bottom ** (degree - k))[0] for k in range(degree + 1)]
+        if weights := exact_weights([], [power.terms for power in powers[:-1]], powers[-1].terms):
+            poly = Poly.of(1, *[0] * degree) - Poly(((0,) * k, weight) for k, weight in weights[1].items())
+            yield poly.primitive()[1]
+            return
+
+
+def by_irrationality(goal: Goal, prover: Prover) -> Step | None:
+    claim = goal.claim
+    if claim.op != "not" or claim.args[0].op != "rational" or free(claim) or prover.effort == ROUTINE:
+        return None
+    x = claim.args[0].args[0]
+    if x.op == "log":
+        return prover.by(goal, "irrational_logarithm", *(Expansion().tidy(arg) for arg in x.args))
+    for logarithm in (part for part in walk(x) if part.op == "log"):
+        lemma = Lemma(make("not", make("rational", logarithm)), prover)
+        return prover.having(goal, [lemma], lambda left: prover.by(left, "contradiction", then=[prover.routine]))
+    for poly in _annihilators(x):
+        coefficients = [num(poly.terms.get((0,) * k, 0)) for k in range(poly.degree + 1)]
+        return prover.by(goal, "rational_roots", x, *coefficients, others=prover.citing("identity", ZERO))
+    return None
+
+
+def by_rational_parts(goal: Goal, prover: Prover) -> Step | None:
+    """A number that is said to be irrational can be solved for in terms of rational ones."""
+    rational = [h.args[0] for h in goal.hypotheses if h.op == "rational"]
+    for hypothesis in (h for h in goal.hypotheses if h.op == "not" and h.args[0].op == "rational"):
+        x = fresh("complex", *goal.terms)
+        value = fresh("rational", x, *goal.terms)
+        for known in rational:
+            algebra = Expansion(goal)
+            (atom,) = algebra.poly(x).variables
+            by_power = algebra.numerator(replaced(known, hypothesis.args[0].args[0], x) - value).in_powers_of(atom)
+            if max(by_power) == 1:
+                solved = algebra.tidy(-algebra.written(by_power.get(0, Poly())) / algebra.written(by_power[1]))
+                claim = make("rational", substitute(solved, {value.name: known}))
+                shown = Lemma(hypothesis.args[0], prover.citing("restate", claim, others=prover.linear))
+                if step := prover.having(goal, [shown], prover.citing("absurd", hypothesis)):
+                    return step
+    return None
+
+
+def by_integral_roots(goal: Goal, prover: Prover) -> Step | None:
+    """If the square root or cube root of an integer is rational, the integer is a square or a cube."""
+    for root in (h.args[0] for h in goal.hypotheses if h.op == "rational" and free(h) and h.args[0].op == "root"):
+        if root.args[1] in (num(2), num(3)) and root not in prover.used:
+            radicand, degree = root.args
+            whole = cited(
+                prover, "integral_root", root, degree, others=prover.citing("restate", make("integer", radicand))
+            )
+            claim = make("square" if degree == num(2) else "cube", radicand)
+            perfect = Lemma(claim, prover.citing("perfect_power", root, degree))
+            return prover.having(goal, [whole, perfect], prover.after(root))
+    return None
