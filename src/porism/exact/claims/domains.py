@@ -116,6 +116,7 @@ def _uses(term: Term, name: str, use: str = "complex", indices: frozenset[str] =
         elif (
             term.op in ("floor", "ceil")
             or (use == "complex" and term.op in (*_REAL_ONLY, "least", "greatest"))
+            or (use == "complex" and (term.op, arg.op, arg.sort) == ("cases", "is", "real"))
             or (use == "complex" and term.op == "pow" and not _is_whole(term.args[1], indices))
         ):
             inner = "real"
@@ -212,6 +213,8 @@ class _Resolver:
             sort, subject = term.sort.replace("natural", "integer"), term.args[0]
             member = TRUE if within(sort_of(subject), sort) else make(sort, subject)
             return all_of([member] + [make("ge", subject, self.least_natural)] * (term.sort == "natural"))
+        if term.op == "cases" and term.args[::2] == (TRUE,):
+            return term.args[1]
         if term.op == "implies":
             return implies(*term.args)
         return all_of(term.args) if term.op == "and" else replace(term, name="") if term.op == "not" else term

@@ -96,6 +96,8 @@ _GREEK_NAMES = (
 )
 # Variant forms come first, so that a letter is written by its last name here.
 GREEK = {"epsilon": "ε", "vartheta": "θ", "varkappa": "κ", "varrho": "ρ", "varsigma": "σ", "phi": "φ", "ell": "ℓ"}
+GREEK |= {"varpi": "ϖ", "digamma": "ϝ"}
+GREEK |= {f"var{name}": letter for name, letter in zip(_GREEK_NAMES.split()[-11:], "ΓΔΘΛΞΠΣΥΦΨΩ", strict=True)}
 GREEK |= dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξορστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", strict=True))
 OPERATIONS = _table({"⋆": r"\star ⋆ ★ \bigstar", "⋄": r"\diamond \Diamond ⋄ ◇", "⊕": r"\oplus ⊕", "⊗": r"\otimes ⊗"})
 OPERATIONS |= _table({"♣": r"\clubsuit ♣", "♠": r"\spadesuit ♠", "♡": r"\heartsuit ♡", "⊙": r"\odot ⊙", "@": "@ ※"})

@@ -79,6 +79,17 @@ _ASSUMED = [
         ("was taken to reduce only its last equation. Write ≡.", "按只有最后一式取模理解。请写 ≡。"),
     ),
     (
+        rf"(?<!\\)(?:{TRIGONOMETRY})[23](?= [a-zθα]\b|\()|3√(?:8|27|64|125|216|1000)\b|4√(?:16|81|256|625)\b|5√32\b",
+        "",
+        ("was taken as a product, not as a raised number. Write * or ^.", "按乘积理解，而非上标。请写 * 或 ^。"),
+    ),
+    (
+        r"(?:positive|negative|non ?zero|odd|even) [a-z]+(?: numbers?)? [^ ]+(?: [^ a-z]\S*)*"
+        r" and (?:integer|real|rational)",
+        "",
+        ("was taken to restrict only its first letter. Describe each.", "按只限定第一个字母理解。请分别说明。"),
+    ),
+    (
         r"linear function",
         "",
         ("was taken as ax + b. Write the formula.", "按 ax + b 理解。请写出解析式。"),

@@ -26,6 +26,10 @@ class Token:
 
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵏᵐˣʸᵃᵇ", "0123456789+-=()nikmxyab")
 _LOWERED = str.maketrans("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₙₖₘᵢ", "0123456789+-=()nkmi")
+_VARIANTS = [("epsilon", "ϵ", "ε"), ("theta", "θ", "ϑ"), ("kappa", "κ", "ϰ"), ("rho", "ρ", "ϱ"), ("phi", "ϕ", "φ")]
+_VARIANTS += [
+    (name, GREEK[name], "ς" if name == "sigma" else "(?!)") for name in GREEK if name[0].isupper() or name == "sigma"
+]
 _TH = "(?:st|nd|rd|th)"
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
@@ -42,6 +46,9 @@ _RESPELLINGS = [
         ),
         (r"(?<=\b[xy])(\$?)-(?=intercept|coordinate)", r"\1 "),
         (r"(?<=[a-z\d)] )\\Delta(?= [a-z\d(])|\\,\s*\\Delta\s*\\,", " ∇ "),
+        (r"(?:\\q?quad\s*)+(?=(?:\+|\\(?:cdot|times|div)(?![a-z]))\s*\\q?quad)", " "),
+        (r"(?:\\q?quad\s*)+-\s*\\q?quad", " - "),
+        (r"(?i)\b(base|second|third)-(?=\$?\d|ten|smallest|largest)", r"\1 "),
         (r"\\not\s*=", "≠"),
         (r"\\not\s*\\equiv", "≢"),
         (r"\\not\s*(?:\\mid|\|)", "∤"),
@@ -58,7 +65,10 @@ _RESPELLINGS = [
             " ",
         ),
         (r"\\(?:[hvm]space\*?|[hv]?phantom)\s*\{[^{}]*\}|\\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*(?:mu|pt|e[mx])", " "),
-        (rf"(?:\^[\s{{]*(?:\\[a-z]+[\s{{]*)?{_TH}[\s}}]*|(?<=[\dn$])-?{_TH})(?=\$? +(?:term|and))", r"\\text{ nth }"),
+        (
+            rf"(?:\^[\s{{]*(?:\\[a-z]+[\s{{]*)?{_TH}[\s}}]*|(?<=[\dn$])-?{_TH})(?=\$? +(?:term|and|digit))",
+            r"\\text{ nth }",
+        ),
         (r"(?:\.\s?){2}\.(?:\.\.\.)?|···", "..."),
     ]
 ]
@@ -102,12 +112,23 @@ def check_length(text: str) -> None:
 
 def respelled(text: str) -> str:
     """`text` with one spelling for what has several, and without what only sets sizes and spaces."""
+    _check_variants(text)
     text = re.sub(f"[{''.join(map(chr, _RAISED))}]+", lambda m: f"^{{{m[0].translate(_RAISED)}}}", text)
     text = re.sub(f"[{''.join(map(chr, _LOWERED))}]+", lambda m: f"_{{{m[0].translate(_LOWERED)}}}", text)
     text = _HYPHENATED.sub(r"\1 ", "".join(map(_plain, text)))
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)  # type: ignore[call-overload]
     return text
+
+
+def _check_variants(text: str) -> None:
+    """The two forms of a Greek letter are read as one letter, so a text that has both is refused."""
+    for name, usual, variant in _VARIANTS:
+        if re.search(rf"\\{name}(?![A-Za-z])|{usual}", text) and re.search(rf"\\var{name}(?![A-Za-z])|{variant}", text):
+            raise ambiguous(
+                name,
+                say("It is written in two forms. Use one, or two letters.", "它有两种写法。请统一，或换一个字母。"),
+            )
 
 
 def _plain(char: str) -> str:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from porism.exact.claims.evaluate import constant
 from porism.exact.claims.terms import (
     ORDERS,
     QUANTIFIERS,
@@ -14,16 +15,18 @@ from porism.exact.claims.terms import (
     implies,
     make,
     names,
+    num,
     parts,
     quantified,
     substitute,
     var,
 )
-from porism.exact.reading.grammar.kinds import DISTINCT, EVERY, IT, SUCH_THAT, Declaration, about
+from porism.exact.reading.grammar.kinds import DISTINCT, EVERY, INTEGER, IT, SUCH_THAT, Declaration, about, is_a
 from porism.exact.reading.grammar.marks import ALWAYS, DENIAL, DENIED, ROOTS, marked
 from porism.exact.reading.grammar.predicates import OR
 from porism.exact.reading.grammar.rules import always, define, rule, same
 from porism.exact.reading.grammar.values import Generic
+from porism.exact.reading.polynomials import coefficients
 
 _HOLDS = "holds [true] | is true | is satisfied | 成立"
 _ALWAYS_HOLDS = "always holds | is always true | (恒 | 都 | 均 | 总) 成立"
@@ -33,7 +36,7 @@ WE_HAVE = (
     " | the following [inequality | identity | equality | equation] holds | [都 | 恒 | 总 | 均 | 必] 有] [:]"
 )
 _IFF = "(iff | if and only if | exactly when | precisely when | is equivalent to | 当且仅当 | 等价于 | 的充要条件是)"
-_FALSE = "(it is (not true | false | not the case) that | 并非)"
+_FALSE = "(it is (not true | false | not the case) that | the following [statement | claim] is false : | 并非)"
 _ALSO = "(and | but | 且 | 并且 | 而且)"
 FORMULA = (
     "[[the] [following | quadratic | simultaneous] (equation | equations | inequality | congruence"
@@ -60,9 +63,22 @@ define("simple", partial(make, "eq"), "{value} (is | equals | 是 | 为) {value}
 define(
     "simple",
     lambda values, said: about(said, *values),
-    "[both] {values} (are [both | all] | [都 | 均] (是 | 为)) {properties}",
+    "{values} (are | 是 | 为) {properties}",
+    "{values} each {predicate}",
 )
-define("simple", lambda values, said: about(said, *values), "{values} (all | both | each) {predicate}")
+define(
+    "simple", lambda a, b: make("eq", a, b), "{value} and {value} (are | be) equal", "{value} (与 | 和) {value} 相等"
+)
+
+
+@rule("simple", "(both {values} are | {values} (are (both | all) | (都 | 均) (是 | 为))) {properties}")
+@rule("simple", "{values} (all | both) {predicate}")
+def _alike(values: tuple[Term, ...], said: Term) -> list[Term | None]:
+    """ "Both even or odd" may mean that both are even or both are odd."""
+    options = [about(option, *values) for option in parts(said, "or")]
+    return [about(said, *values), any_of(filter(None, options)) if all(options) else None]
+
+
 define(
     "simple",
     lambda fraction: make("eq", Term("gcd", fraction.args), 1) if fraction.op == "div" else None,
@@ -109,11 +125,23 @@ define("root", always(""), "solution | solutions | 解")
 define("root", always(ROOTS), "root | roots | 根")
 
 
-@rule("simple", f"{FORMULA} {{relation}} (has | have) (a | an | at least one) [{{adjectives}}] {{root}} [{{among}}]")
-@rule("simple", f"{FORMULA} {{relation}} 有 [{{plain_kind}}] {{root}} [{{among}}]")
+@rule(
+    "simple",
+    f"{FORMULA} {{relation}} [always] (has | have) (a | an | at least one) [{{adjectives}}] {{root}} [{{among}}]",
+)
+@rule("simple", f"{FORMULA} {{relation}} [总 | 必 | 一定 | 都] 有 [{{plain_kind}}] {{root}} [{{among}}]")
 def _solvable(equation: Term, kind: Term | None, noun: str, among: Term | None) -> Term:
     """Which letters are the unknowns is settled once the whole statement is read."""
     return make("solvable", marked(equation, noun), all_of([kind or TRUE, among or TRUE]))
+
+
+@rule("simple", f"{FORMULA} {{relation}} [always] (has | have) {{adjectives}} (solutions | roots)")
+def _has_some(equation: Term, kind: Term) -> Term | None:
+    """ "Has real roots" may be said of one root or of all, which is the same only for a quadratic."""
+    written = coefficients(equation.args[0] - equation.args[1], "x") if equation.op == "eq" else None
+    quadratic = kind == is_a("real") and written and len(written) == 3 and not names(equation) & {"i", "y"}
+    several = kind == INTEGER and names(equation) >= {"x", "y"}
+    return _solvable(equation, kind, "", None) if quadratic or several else None
 
 
 @rule("simple", f"{FORMULA} {{relation}} ((has | have) no | does not have [any]) [{{adjectives}}] {{root}} [{{among}}]")
@@ -123,12 +151,28 @@ def _unsolvable(equation: Term, kind: Term | None, noun: str, among: Term | None
     return make("not", _solvable(equation, kind, noun, among))
 
 
+define("having", always(True), "has (a | an | at least one) | [总 | 必 | 一定 | 都] 有")
+define("having", always(False), "has no | 没有 | 无")
+
+
+@rule("simple", f"{FORMULA} {{2:relation}} in {{1:name}} {{3:having}} {{4:adjectives}} {_SOLUTIONS}")
+@rule("simple", f"关于 {{name}} 的 {FORMULA} {{relation}} {{having}} {{plain_kind}} (解 | 根)")
+def _solvable_for(letter: Term, equation: Term, has: bool, kind: Term) -> Term | None:
+    solvable = make("solvable", equation, kind, letter)
+    return (solvable if has else make("not", solvable)) if letter.name in names(equation) else None
+
+
 @rule("simple", f"{FORMULA} {{relation}} (has | have) (exactly | only) one [{{adjectives}}] solution")
 def _one_solution(equation: Term, kind: Term | None) -> Term | None:
     """Only in x, since that settles which letters are parameters."""
     x = var("x")
     said = about(kind or TRUE, x)
-    return _unique(Declaration((x,), said), equation) if said and names(equation) & set("xyz") == {"x"} else None
+    if not said or names(equation) & set("xyz") != {"x"}:
+        return None
+    written = coefficients(equation.args[0] - equation.args[1], "x") if equation.op == "eq" else None
+    if written and len(written) == 3 and constant(written[2]) and not kind:
+        return make("eq", written[1] ** 2, num(4) * written[2] * written[0])
+    return _unique(Declaration((x,), said), equation)
 
 
 define("among", same, "(in | over) ({plain_kind} | {set})")
@@ -144,14 +188,17 @@ def _described(kind: Term, rest: Term) -> Term | None:
     return all_of([kind, rest]) if any(part.op == "is" for part in parts(kind, "and")) else None
 
 
-def _listed(first: Term, rest: Term) -> Term | None:
-    """None for "0 < a, b < 1", which is two conditions or one about both."""
+def _listed(first: Term, rest: Term) -> list[Term]:
+    """ "0 < a, 2b < 1" is two conditions or one about both. With two plain letters it is spelled out earlier."""
     second = next(iter(parts(rest, "and")), TRUE)
     if {first.op, second.op} <= {"lt", "le"} or {first.op, second.op} <= {"gt", "ge"}:
         ends, middle = (first.args[0], second.args[1]), (first.args[1], second.args[0])
         if all(term.op == "var" for term in middle) and all(term.op != "var" for term in ends):
-            return None
-    return all_of([first, rest])
+            return []
+        if not free(*ends) and all(map(free, middle)):
+            crossed = [first.having((ends[0], middle[1])), second.having((middle[0], ends[1]))]
+            return [all_of([first, rest]), all_of([first, *crossed, rest])]
+    return [all_of([first, rest])]
 
 
 define("conjunction", lambda a, b: all_of([a, b]), f"{{simple}} [,] {_ALSO} ({{simple}} | {{conjunction}})")
@@ -159,11 +206,11 @@ define("disjunction", lambda a, b: any_of([a, b]), f"{{simple}} [,] {OR} ({{simp
 
 
 @rule("conjunction", "{simple} , {conjunction}")
-def _listed_claims(first: Term, rest: Term) -> Term | None:
-    """None for "a + b ≥ 2, a > 1 and b > 1", where what follows the comma may be assumed."""
+def _listed_claims(first: Term, rest: Term) -> list[Term]:
+    """Nothing for "a + b ≥ 2, a > 1 and b > 1", where what follows the comma may be assumed."""
     later = [part.args[0] for part in parts(rest, "and") if part.args]
     limits = all(subject.op == "var" and subject.name in names(first) for subject in later)
-    return None if limits else _listed(first, rest)
+    return [] if limits else _listed(first, rest)
 
 
 @rule("disjunction", "{simple} , {disjunction}")
@@ -240,7 +287,7 @@ def _denial(claim: Term) -> Term:
 
 @rule("denial", f"{_FALSE} {{clause}}")
 def _denial_of_clause(claim: Term) -> Term | None:
-    return _denial(claim) if claim.op in ("implies", *QUANTIFIERS) else None
+    return _denial(claim) if claim.op in ("implies", "iff", *QUANTIFIERS) else None
 
 
 define("clause", _for_all, f"{_FOR} {{declaration}} [, | : | .] {WE_HAVE} {{clause}}")
@@ -249,6 +296,7 @@ define(
     lambda x, kind, claim: (said := about(kind, *x)) and _for_all(Declaration(x, said), claim),
     f"(无论 | 不论) {{names}} (取 | 为) (何 | 任何 | 什么) {{plain_kind}} [时] [,] {WE_HAVE} {{junction}}",
 )
+define("plain_kind", always(TRUE), "值")
 define("clause", _for_all, f"{EVERY} {{variables}} (satisfies | satisfy) {{junction}}")
 define("clause", implies, f"(if | when | whenever) {{conditions}} ([,] then [,] | ,) {WE_HAVE} {{clause}}")
 define("clause", implies, f"(若 | 如果 | 假如) {{conditions}} [,] (则 | 那么) {WE_HAVE} {{clause}}")
@@ -290,6 +338,8 @@ def loosely(claim: Term, declared: Declaration) -> list[Term]:
 
 _BODY = f"{{variables}} [,] ({SUCH_THAT} | : | ,) ({{conditions}} | {{clause}})"
 _THERE_IS = "there (exists | exist | is | are)"
+# What is assumed of the only such numbers holds of any such numbers.
+define("declared", lambda declared, claim: all_of([declared.condition, claim]), f"{_THERE_IS} unique {_BODY}")
 define("existence", partial(_exists, claim=None), f"({_THERE_IS} | 存在) {{kind_group}}")
 define("existence", lambda a, b: _exists(b, a), "存在满足 {conditions} 的 {variables}")
 define("existence", lambda a, b: make("not", _exists(b, a)), "不存在满足 {conditions} 的 {variables}")

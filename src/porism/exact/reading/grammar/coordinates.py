@@ -3,13 +3,18 @@
 from porism.exact.claims.evaluate import constant
 from porism.exact.claims.terms import Term, all_of, free, joined, make, names, num, substitute, var
 from porism.exact.reading.grammar.rules import always, define, rule, same
-from porism.exact.reading.grammar.sentences import Step, Steps
+from porism.exact.reading.grammar.sentences import Step, Steps, one
 from porism.exact.reading.polynomials import coefficients
 
 Point = tuple[Term, ...]
 X, Y = var("x"), var("y")
 
 define("point", lambda p: p.args if p.op == "tuple" and len(p.args) == 2 else None, "[[the] point] {expression}")
+define(
+    "point",
+    lambda p: p.args if p.op == "call" and p.name.isupper() and len(p.args) == 2 and not free(p) else None,
+    "[[the] point] {expression}",
+)
 define("point", always((num(0), num(0))), "the origin")
 define("points", lambda p, q: (p, q), "[the] [points] {point} (and | to) {point}")
 define("some_points", lambda p, rest: (p, *(rest or ())), "[[the] points] {point} [(, [and] | and) {some_points}]")
@@ -78,6 +83,43 @@ def _slope(curve: Term) -> Term | None:
 def _slope_between(points: tuple[Point, ...]) -> Term | None:
     (a, b), (c, d) = points
     return (d - b) / (c - a) if free(a, b, c, d) else None
+
+
+define("described", _slope, "slope of (a | any | the) line [that is] parallel to {line}")
+define(
+    "described",
+    lambda line: (m := _slope(line)) and num(-1) / m,
+    "slope of (a | any | the) line [that is] perpendicular to {line}",
+)
+define("line", same, "{curve}", "{plane}")
+
+
+@rule(
+    "curve",
+    "(the | a) line (with | having) [a] slope [of] {expression} [passing | that passes] through {point}",
+)
+@rule("a_line", "a line [{3:name}] has [a] slope [of] {1:expression} and (passes through | contains) {2:point}")
+@rule("a_line", "a line [{3:name}] with [a] slope [of] {1:expression} (passes through | contains) {2:point}")
+def _sloping(slope: Term, point: Point, _: Term | None = None) -> Term | None:
+    return None if names(slope, *point) & {"x", "y"} else make("eq", Y - point[1], slope * (X - point[0]))
+
+
+define("a_line", lambda _, points: _line_through(points), "a line [{name}] (passes through | contains) {points}")
+
+
+@rule("goal", "{a_line} . (what is | find) (its {name} intercept | the {name} intercept of (the | this) line)")
+def _its_intercept(line: Term, axis: Term) -> Steps | None:
+    return one("ask", _intercept(None, axis, line))
+
+
+@rule("declared", "{a_line} . (its equation | the equation of (the | this) line) (is | {written_as}) {plane}")
+def _its_equation(line: Term, *said: Term) -> Term | None:
+    """Only in the form y = mx + b, which a line has in one way."""
+    (left, right), slope, height = said[-1].args, _slope(line), _intercept(None, Y, line)
+    written = coefficients(right, "x")
+    if left != Y or "y" in names(right) or not written or len(written) != 2 or not slope or not height:
+        return None
+    return all_of([make("eq", written[1], slope), make("eq", written[0], height)])
 
 
 @rule("described", "[{name} coordinate (of | for) the] {name} intercept of {curve}")

@@ -23,8 +23,16 @@ from porism.exact.claims.terms import (
     walk,
 )
 from porism.exact.claims.wording import words
-from porism.exact.reading.grammar.letters import INDETERMINATES, OF_INTEGERS, declared_names, divisions, subterms
+from porism.exact.reading.grammar.letters import (
+    INDETERMINATES,
+    INDICES,
+    OF_INTEGERS,
+    declared_names,
+    divisions,
+    subterms,
+)
 from porism.exact.reading.grammar.marks import as_polynomials
+from porism.exact.reading.polynomials import coefficients
 
 _ORDINARY = frozenset("abcdhklmnpqrstuvwxyzαβθ")
 """Letters that name no well-known constant, function or sequence."""
@@ -42,7 +50,7 @@ def assumptions(written: Problem, opened: Problem) -> Iterator[str]:
                 f"{maths(letter)} was taken to be any number, which the text does not say. Write “for all …”.",
                 f"{maths(letter)} 按任意数理解，而题中没有说明。请加上“对任意…”。",
             )
-    for name in _indeterminates(opened, declared | quantified):
+    for name in _indeterminates(opened, _declared_first(opened) | (quantified - names(*written.hypotheses))):
         yield say(
             f"The hypothesis was taken to hold for one value of ${name}$. If it holds for all, say so.",
             f"条件按只对 ${name}$ 的某一个值成立理解。若对任意值成立，请写明。",
@@ -52,7 +60,7 @@ def assumptions(written: Problem, opened: Problem) -> Iterator[str]:
             "“And” was taken to mean both at once. For a list of cases, write “or”.",
             "“且”按同时成立理解。若是列举，请写“或”。",
         )
-    if any(part.op in ("square", "cube") and contains(part, ("div",)) for part in walk(claim)):
+    if any(part.op in ("square", "cube") and _has_fraction(part) for part in walk(claim)):
         yield say("A perfect power was taken to be that of an integer.", "完全平方数、完全立方数按整数的乘方理解。")
     arithmetic = [part for part in subterms(opened) if part.op in OF_INTEGERS]
     if "p" in names(*arithmetic) - declared - quantified:
@@ -90,14 +98,33 @@ def _may_be_particular(name: str, claim: Term) -> bool:
         # "x³ is odd" and "x² + 1 is prime" are also said of the function and of the polynomial.
         if part.op in PREDICATES and (var(name) in part.args or name in names(part) & INDETERMINATES):
             return True
-    return False
+        if part.op in ("square", "cube") and name in names(part) - INDICES:
+            return True
+    # "1 + w + w² = 0" is no attempt at an identity.
+    lone = claim.op == "eq" and names(claim) == {name} and not all(map(free, claim.args))
+    return lone and coefficients(claim.args[0] - claim.args[1], name) is not None
+
+
+def _has_fraction(term: Term) -> bool:
+    return any(part.op == "div" or part.value.denominator > 1 for part in walk(term))
+
+
+def _declared_first(problem: Problem) -> set[str]:
+    """The letters declared before they are used. In "ax = 0, where x is any number", x is not."""
+    declared, used = set[str](), set[str]()
+    for hypothesis in problem.hypotheses:
+        if hypothesis.op == "is":
+            declared |= names(hypothesis) - used
+        elif len(names(hypothesis)) > 1:
+            used |= names(hypothesis)
+    return declared
 
 
 def _indeterminates(problem: Problem, bound: set[str]) -> list[str]:
     """The letters in which a hypothesis may be an identity, as x in "if x² + ax = x(x + 1), then a = 1"."""
     loose = (names(*problem.hypotheses) & set("xyzt")) - names(problem.goal, *problem.answers) - bound
-    mentions = {name: [h for h in problem.hypotheses if name in names(h)] for name in sorted(loose)}
-    return [name for name, said in mentions.items() if all(names(h) - set("xyzt") for h in said)]
+    mentions = {name: [h for h in problem.hypotheses if name in names(h) and h.op != "is"] for name in sorted(loose)}
+    return [name for name, said in mentions.items() if said and all(names(h) - set("xyzt") for h in said)]
 
 
 def _lists_cases(term: Term) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.terms import TRUE, Term, make, names, parts
-from porism.exact.reading.grammar.marks import ALWAYS
+from porism.exact.reading.grammar.marks import ALWAYS, unmarked
 from porism.exact.reading.polynomials import coefficients
 
 
@@ -28,5 +28,5 @@ def _compared(hypothesis: Term, problem: Problem) -> list[Term] | None:
     # Every domain is infinite, so it fixes a polynomial.
     if equation.op != "eq" or any(p.op != "is" or names(p) != {letter} or p.args[0].args for p in parts(guard, "and")):
         return None
-    written = coefficients(equation.args[0] - equation.args[1], letter)
+    written = coefficients(unmarked(equation.args[0] - equation.args[1]), letter)
     return [make("eq", coefficient, 0) for coefficient in written] if written and len(written) > 1 else None

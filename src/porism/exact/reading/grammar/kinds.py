@@ -4,7 +4,9 @@ A kind, a set or a property means a proposition about the placeholder `IT`.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 from porism.exact.claims.language import Unreadable
@@ -23,6 +25,7 @@ from porism.exact.claims.terms import (
     parts,
     substitute,
     var,
+    walk,
 )
 from porism.exact.reading.formula import read_tokens
 from porism.exact.reading.grammar.items import Item
@@ -147,13 +150,17 @@ def _divisors(adjectives: Term, whole: Term) -> Term | None:
 
 
 @rule("plain_kind", "{adjectives} multiple of {operand}", "[{adjectives}] multiples of {operand}")
-def _multiples(adjectives: Term | None, factor: Term) -> Term:
-    return all_of([INTEGER, adjectives or TRUE, make("divides", factor, IT)])
+def _multiples(adjectives: Term | None, factor: Term) -> Term | None:
+    """Not of π or √2, whose multiples are no integers."""
+    whole = not contains(factor, ("pi", "root", "div")) and all(part.value.denominator == 1 for part in walk(factor))
+    return all_of([INTEGER, adjectives or TRUE, make("divides", factor, IT)]) if whole else None
 
 
 define("plain_kind", same, "{adjectives}")
 define("plain_kind", lambda adjectives: adjectives or TRUE, "[{adjectives}] (value | values) [of | for]")
 define("kind", same, "[a | an] {plain_kind}")
+define("kind", lambda count, kind: all_of([count, kind]) if count.value in range(2, 10) else None, "{unit} {plural}")
+define("plural", _numbers, "[{adjectives}] numbers")
 define("kind", lambda count, kind: all_of([count, kind]) if count.value else None, "{count} [个] {plain_kind}")
 
 _SORTS = dict(zip("NZQRC", ("natural", "integer", "rational", "real", "complex"), strict=True))
@@ -281,24 +288,38 @@ define("range_of", lambda bounds: bounds if bounds.op == "and" else None, "{rela
 define("bare_names", Declaration, "{names}")
 define("declaration", Declaration.given, f"{{variables}} [[,] {SUCH_THAT} {{conditions}}]")
 define("declaration", Declaration.given, "{variables} [,] where {conditions}", "{variables} < {conditions} >")
-define("fold", always("add"), "sum")
-define("fold", always("mul"), "product")
-define("fold", always("gcd"), "greatest common (divisor | factor)")
-define("fold", always("lcm"), "least common multiple")
+Fold = Callable[[tuple[Term, ...]], Term | None]
+Totals = tuple[tuple[Fold, Term], ...]
+
+
+def _geometric_mean(numbers: tuple[Term, ...]) -> Term:
+    mean = make("root", Term("mul", numbers), len(numbers))
+    return make("cases", all_of(make("ge", x, 0) for x in numbers), mean) if not free(*numbers) else mean
+
+
+define("mean", always(lambda numbers: Term("add", numbers) / len(numbers)), "average | [arithmetic] mean")
+define("mean", always(_geometric_mean), "geometric mean")
+define("fold", same, "{mean}")
+define("fold", always(partial(Term, "add")), "sum")
+define("fold", always(partial(Term, "mul")), "product")
+define("fold", always(partial(Term, "gcd")), "greatest common (divisor | factor)")
+define("fold", always(partial(Term, "lcm")), "least common multiple")
+define("fold", always(lambda xs: make("abs", xs[0] - xs[1]) if len(xs) == 2 else None), "[positive] difference")
 # What is said of several numbers together, as pairs of an operation and its result.
 define(
     "totals",
     lambda op, value, rest: ((op, value), *(rest or ())),
-    "(whose {fold} is | [with] [a] {fold} [of]) {expression} [and {totals}]",
+    "(whose {fold} is | [with] [a | an] {fold} [of]) {expression} [and {totals}]",
 )
 
 
-def with_totals(numbers: tuple[Term, ...], totals: tuple[tuple[str, Term], ...]) -> Term | None:
-    return all_of(make("eq", Term(op, numbers), value) for op, value in totals) if len(numbers) > 1 else None
+def with_totals(numbers: tuple[Term, ...], totals: Totals) -> Term | None:
+    said = [make("eq", total, value) for fold, value in totals if (total := fold(numbers))]
+    return all_of(said) if len(numbers) > 1 and len(said) == len(totals) else None
 
 
 @rule("declaration", "{kind_group} {totals}")
-def _totalled(declared: Declaration, totals: tuple[tuple[str, Term], ...]) -> Declaration | None:
+def _totalled(declared: Declaration, totals: Totals) -> Declaration | None:
     said = with_totals(declared.variables, totals)
     return declared.given(said) if said else None
 

@@ -58,7 +58,7 @@ define("described", lambda a, b: b - a, "result when {value} is subtracted from 
 define("described", lambda a, b: a * b, "(result | product) when {value} is multiplied by {value}")
 define("described", lambda a, b: a / b, "ratio of {value} to {value}")
 define("described", lambda a, b: [make("abs", a - b), a - b], "difference (between | of) {value} and {value}")
-define("described", lambda xs: joined("add", xs) / len(xs), "(average | [arithmetic] mean) of {values}")
+define("described", lambda mean, xs: mean(xs), "{mean} of {values}")
 define("described", partial(Term, "max"), "(larger | greater | largest | greatest | maximum) of {values}")
 define("described", partial(Term, "min"), "(smaller | lesser | smallest | least | minimum) of {values}")
 define("described", lambda f, xs: joined("add", map(f, xs)), "sum of the {functions} of {values}")

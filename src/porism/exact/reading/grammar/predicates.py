@@ -9,6 +9,7 @@ from porism.exact.claims.terms import (
     all_of,
     any_of,
     contains,
+    free,
     make,
     parts,
 )
@@ -66,6 +67,11 @@ define("factors", lambda first, rest: (first, *(rest or ())), f"{{value}} [(, [a
 @rule("property", "{factors} 的倍数")
 def _multiple(factors: tuple[Term, ...]) -> Term:
     return all_of(make("divides", factor, IT) for factor in factors)
+
+
+@rule("property", "an (integer | integral) multiple of {value}", "{value} 的整数倍")
+def _whole_multiple(unit: Term) -> Term | None:
+    return Term("is", (IT / unit,), sort="integer") if contains(unit, ("pi", "root")) and not free(unit) else None
 
 
 @rule("comparison", "not {comparison}")
@@ -140,6 +146,11 @@ _LEAVES = "(leaves | gives | has | leave | give | have)"
 _DIVIDED = "(when [it is] divided by | (on | upon) division by | modulo)"
 define("predicate", same, f"{_LEAVES} {{remainders}}")
 define("remainders", lambda a, b: all_of([a, b or TRUE]), "{one_remainder} [(, [and] | and) {remainders}]")
+
+
+@rule("one_remainder", f"[a] remainder [of] {{expression}} {_DIVIDED} [each of] {{values}}")
+def _leaves_each(remainder: Term, moduli: tuple[Term, ...]) -> Term:
+    return all_of(_leaves((remainder,), modulus) for modulus in moduli)
 
 
 @rule("one_remainder", f"[a] remainder [of] {{last_option}} {_DIVIDED} {{value}}")

@@ -24,7 +24,7 @@ from porism.exact.reading.grammar.values import roots_of, selected, values_of
 _FRACTION = "a [common | simplified | single] fraction [in (lowest terms | simplest form)]"
 _FIND = (
     "(what (is | are) | what will be | find | work out | compute | evaluate | calculate | determine"
-    " | which of the following is (equal to | the same as | equivalent to) | [试] 求 [出] | 计算) [:]"
+    " | which [of the following] is (equal to | the same as | equivalent to) | [试] 求 [出] | 计算) [:]"
 )
 
 define("goal", lambda steps, given: (Step("assume", given or TRUE), *steps), "{question} [{given}]")
@@ -166,6 +166,15 @@ define("chinese_solutions", lambda declared: declared if declared.condition != T
 def _solve(condition: Term, declared: Declaration | None) -> Steps | None:
     unknowns = tuple(sorted(free(condition), key=lambda variable: variable.name))
     return _for_what(declared or Declaration(unknowns), condition) if unknowns else None
+
+
+define("question", lambda letter: one("ask", letter), "solve for {name}")
+define("question", partial(one, "ask"), "{counted_digits}")
+define(
+    "question",
+    lambda letters: one("ask", Term("tuple", letters)) if len(letters) > 1 else None,
+    f"{_FIND} the [ordered] (pair | triple) {{names}} (that satisfies | satisfying) (both | these | the) equations",
+)
 
 
 @rule("question", "solve {conditions} {among}")

@@ -24,7 +24,7 @@ from porism.exact.claims.terms import (
     var,
     walk,
 )
-from porism.exact.reading.grammar.kinds import INTEGER, SUCH_THAT, Declaration, about, with_totals
+from porism.exact.reading.grammar.kinds import INTEGER, SUCH_THAT, Declaration, Totals, about, with_totals
 from porism.exact.reading.grammar.rules import always, define, rule, same
 from porism.exact.reading.grammar.values import OPEN, Generic, Unnamed
 
@@ -109,10 +109,19 @@ define(
 define("features", lambda a, b: all_of([a, b or TRUE]), "{feature} [and {features}]")
 
 
-@rule("declared", "{progression} has {features}")
-def _having(sequence: Term, said: Term) -> Term:
+@rule("declared", "(in | for) {progression} , {conditions}", "{progression} has {features}")
+def _having(sequence: Term, said: Term) -> Term | None:
     first, *rest = parts(said, "and")
-    return all_of([rewritten(first, lambda part: sequence if part == _OLD else part), *rest])
+    return (
+        all_of([rewritten(first, lambda part: sequence if part == _OLD else part), *rest])
+        if _OLD in walk(first)
+        else None
+    )
+
+
+@rule("setting", "{progression}")
+def _listed_progression(sequence: Term) -> Term | None:
+    return make("eq", _term(num(1), sequence), sequence.args[0]) if sequence.args else None
 
 
 @rule("setting", f"{{sequence}} (be | is) (a | an) {{growth}} {_SEQUENCE} [with {{features}}]")
@@ -147,8 +156,28 @@ def _unnamed_remainders(unnamed: Unnamed, said: Term) -> Term | None:
     return all_of([Term("them", members), declared.condition, whole]) if whole and len(members) == 1 else None
 
 
+define("some_number", always(_ALONE), "a [certain] number")
+define("about_some", lambda times, x: times * x, "{unit} times {some_number}")
+define("about_some", lambda x: num(2) * x, "twice {some_number}")
+define("about_some", lambda x: x / 2, "[one] half of {some_number}")
+define("about_some", lambda share, x: share * x if share.op == "div" else None, "{expression} of {some_number}")
+define("about_some", lambda function, x: function(x), "the {function} of {some_number}")
+define("about_some", same, "{some_number}")
+define("said_of_some", same, "{about_some}")
+define("said_of_some", lambda a, b: a + b, "{unit} (plus | more than) {about_some}")
+define("said_of_some", lambda a, b: b - a, "{unit} less than {about_some}")
+define("said_of_some", lambda x, sign, b: x + sign * b, "{some_number} {plus_or_minus} {operand}")
+define("plus_or_minus", always(num(1)), "plus | increased by")
+define("plus_or_minus", always(num(-1)), "minus | decreased by")
+
+
+@rule("unnamed_given", "{said_of_some} (is [equal to] | equals) {value}")
+def _some_number(left: Term, right: Term) -> Term:
+    return all_of([Term("them", (var("n"),)), make("eq", left, right)])
+
+
 @rule("unnamed_given", "{unnamed} have {totals}")
-def _unnamed_totals(unnamed: Unnamed, totals: tuple[tuple[str, Term], ...]) -> Term | None:
+def _unnamed_totals(unnamed: Unnamed, totals: Totals) -> Term | None:
     said = with_totals(unnamed[1], totals)
     return said and all_of([Term("them", unnamed[1]), unnamed[0].condition, said])
 
@@ -260,6 +289,10 @@ def _with_members(problem: Problem) -> Problem:
         return Term(part.name, tuple(each)) if each[1:] else each[0]
 
     said = {h.args[0] for h in problem.hypotheses if h.op == "is"}
-    real = [Term("is", (letter,), sort="real") for letter in free(*members) if letter not in said]
+    # Only positive integers are spoken of as "two numbers" with a least common multiple.
+    whole = any({part.op, part.name} & {"gcd", "lcm"} for h in problem.hypotheses for part in walk(h))
+    unsaid = [letter for letter in free(*members) if letter not in said]
+    real = [Term("is", (letter,), sort="integer" if whole else "real") for letter in unsaid]
+    real += [make("gt", letter, 0) for letter in unsaid if whole]
     rest = replace(problem, hypotheses=(*real, *(h for h in problem.hypotheses if h.op != "them")))
     return rest.mapped(lambda term: all_of(parts(rewritten(term, written), "and")))

@@ -7,7 +7,7 @@ from porism.exact.claims.evaluate import constant
 from porism.exact.claims.terms import TRUE, Term, all_of, free, joined, make, names, num, substitute
 from porism.exact.reading.grammar.clauses import FORMULA
 from porism.exact.reading.grammar.kinds import IT, about
-from porism.exact.reading.grammar.rules import define, rule, same
+from porism.exact.reading.grammar.rules import always, define, rule, same
 from porism.exact.reading.polynomials import coefficients
 
 _ROOTS = "(roots | solutions | zeros)"
@@ -76,6 +76,53 @@ def _all_roots(roots: tuple[Term, ...], kind: Term | None, polynomial: Term) -> 
         scaled = total if constant(written[-1]) == 1 else written[-1] * total
         formulas.append(make("eq", scaled, -written[-1 - count] if count % 2 else written[-1 - count]))
     return all_of([said, *formulas])
+
+
+def _quadratic(polynomial: Term) -> list[Term] | None:
+    letter = _unknown(polynomial)
+    written = coefficients(polynomial, letter) if letter else None
+    return written if written and len(written) == 3 and "i" not in names(polynomial) else None
+
+
+@rule("described", "discriminant of {polynomial}")
+@rule("chinese_value", "{polynomial} 的判别式")
+def _discriminant(polynomial: Term) -> Term | None:
+    if not (written := _quadratic(polynomial)):
+        return None
+    c, b, a = written
+    value = b**2 - num(4) * a * c
+    return value if constant(a) else make("cases", make("ne", a, 0), value)
+
+
+define("root_count", always("eq"), "a (double | repeated) root | two equal [real] roots | (两个相等的实 [数] | 重) 根")
+define(
+    "root_count",
+    always("gt"),
+    "two (distinct | different) real (roots | solutions) | 两个 (不相等 | 不等 | 不同) 的实 [数] 根",
+)
+
+
+@rule("simple", "[关于 {3:name} 的] {1:polynomial} ([always] (has | have) | [总 | 必 | 一定 | 都] 有) {2:root_count}")
+def _counted_roots(polynomial: Term, sign: str, letter: Term | None) -> Term | None:
+    written, discriminant = _quadratic(polynomial), _discriminant(polynomial)
+    if not written or not discriminant or (letter and letter.name != _unknown(polynomial)):
+        return None
+    c, b, a = written
+    return all_of([*[make("ne", a, 0)] * (not constant(a)), make(sign, b**2 - num(4) * a * c, 0)])
+
+
+@rule("described", "coefficient of [the] {expression} [term] (in | of) [the expansion of] {expression}")
+@rule("chinese_value", "{2:expression} 的展开式中 [,] {1:expression} [项] 的系数")
+def _coefficient(monomial: Term, polynomial: Term) -> Term | None:
+    letter, degree = (monomial.args[0], constant(monomial.args[1])) if monomial.op == "pow" else (monomial, 1)
+    written = coefficients(polynomial, letter.name) if letter.op == "var" and free(polynomial) == [letter] else None
+    return written[degree] if written and degree is not None and 0 <= degree < len(written) else None
+
+
+@rule("described", "constant term (in | of) [the expansion of] {expression}")
+@rule("chinese_value", "{expression} 的 [展开式 [中] [的]] 常数项")
+def _constant_term(polynomial: Term) -> Term | None:
+    return _coefficient(free(polynomial)[0] ** 0, polynomial) if free(polynomial) else None
 
 
 define("quality", same, "{adjectives}")

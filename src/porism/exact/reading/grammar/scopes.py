@@ -14,6 +14,7 @@ from porism.exact.claims.terms import (
     Term,
     all_of,
     bound_by,
+    contains,
     free,
     implies,
     joined,
@@ -22,12 +23,13 @@ from porism.exact.claims.terms import (
     parts,
     quantified,
     substitute,
+    var,
     walk,
 )
 from porism.exact.reading.grammar.doubts import assumptions
 from porism.exact.reading.grammar.identities import with_identities
-from porism.exact.reading.grammar.kinds import IT, about
-from porism.exact.reading.grammar.letters import alike, check_sorts, with_constants
+from porism.exact.reading.grammar.kinds import IT, about, is_a
+from porism.exact.reading.grammar.letters import alike, check_sorts, declared_names, with_constants
 from porism.exact.reading.grammar.marks import DENIAL, ROOTS, check_always, check_marks, unclear_range, unmarked
 from porism.exact.reading.grammar.values import OPEN
 
@@ -57,7 +59,7 @@ def _with_named_values(problem: Problem) -> Problem:
 
 
 def _scoped(written: Problem) -> Problem:
-    problem = _with_selection(_opened(written))
+    problem = _with_real_parameters(_with_selection(_opened(written)))
     declared = names(*problem.hypotheses)
     problem = problem.mapped(
         lambda term: _with_unknowns(term, declared if term == problem.goal else _beside(term, problem))
@@ -70,6 +72,16 @@ def _scoped(written: Problem) -> Problem:
     _check_shapes(problem := problem.mapped(unmarked))
     check_sorts(problem)
     return replace(problem, assumptions=tuple(assumptions(written.mapped(unmarked), problem)))
+
+
+def _with_real_parameters(problem: Problem) -> Problem:
+    """An equation in x is said to have real roots only when its coefficients are real."""
+    equations = [p for t in problem.terms for p in walk(t) if p.op == "solvable" and p.args[1] == is_a("real")]
+    given = names(*(equation.args[0] for equation in equations if equation.args[2:] == (var("x"),)))
+    given -= names(*(term for term in problem.terms if contains(term, ("imaginary", "conj"))))
+    loose = [v for v in problem.variables if v.name in given - declared_names(problem) - {"x"}]
+    real = tuple(Term("is", (letter,), sort="real") for letter in loose)
+    return replace(problem, hypotheses=(*real, *problem.hypotheses))
 
 
 def _beside(hypothesis: Term, problem: Problem) -> set[str]:
@@ -168,8 +180,8 @@ def _with_unknowns(term: Term, declared: set[str]) -> Term:
     if term.op != "solvable":
         inner = declared | {variable.name for variable in bound_by(term)}
         return term.having(_with_unknowns(arg, inner) for arg in term.args)
-    equation, kind = term.args
-    unknowns = [variable for variable in free(equation) if variable.name not in declared]
+    equation, kind, *named = term.args
+    unknowns = named or [variable for variable in free(equation) if variable.name not in declared]
     said = about(kind, *unknowns)
     # A root is one number; x is no parameter of an equation in a; a "nonzero solution" (x, y) may have one zero.
     several = len(unknowns) > 1 and (equation.name == ROOTS or make("ne", IT, 0) in walk(kind))

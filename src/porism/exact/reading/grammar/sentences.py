@@ -20,7 +20,7 @@ from porism.exact.claims.terms import (
 )
 from porism.exact.reading.grammar.clauses import WE_HAVE, loosely
 from porism.exact.reading.grammar.items import Item
-from porism.exact.reading.grammar.kinds import AND, EVERY, SUCH_THAT, Declaration, about, with_totals
+from porism.exact.reading.grammar.kinds import AND, EVERY, SUCH_THAT, Declaration, Totals, about, with_totals
 from porism.exact.reading.grammar.marks import CONSTANT, marked
 from porism.exact.reading.grammar.rules import Parser, always, define, rule, same, terminal
 
@@ -28,8 +28,8 @@ from porism.exact.reading.grammar.rules import Parser, always, define, rule, sam
 @dataclass(frozen=True)
 class Step:
     role: str
-    """assume, claim, state (a bare sentence), conclude ("Then …"), ask, simplify, solve, answer, fraction,
-    example (one solution is enough) or induction."""
+    """assume, claim, state (a bare sentence), qualified (one that can only be the claim), conclude ("Then …"), ask,
+    simplify, solve, answer, fraction, example (one solution is enough) or induction."""
     term: Term = TRUE
     defines: bool = False
     """Whether it is assumed with a word that defines, such as "let", and not with "if" or "suppose"."""
@@ -98,7 +98,7 @@ def _being(variables: tuple[Term, ...], kind: Term) -> Term | None:
 
 @rule("setting", "{names} (be | are) {kind} {totals}")
 @rule("condition", "{names} are {kind} {totals}")
-def _totalled(variables: tuple[Term, ...], kind: Term, totals: tuple[tuple[str, Term], ...]) -> Term | None:
+def _totalled(variables: tuple[Term, ...], kind: Term, totals: Totals) -> Term | None:
     said, together = about(kind, *variables), with_totals(variables, totals)
     return all_of([said, together]) if said and together else None
 
@@ -167,6 +167,21 @@ def _linear(name: Term, conditions: Term) -> Term:
     return all_of([make("forall", x, make("eq", Term("call", (x,), name.name), slope * x + start)), *real, conditions])
 
 
+define(
+    "assumption",
+    lambda *said: all_of(said),
+    f"{{settings}} , with {{conditions}} , {SUCH_THAT} {{conditions}}",
+)
+define(
+    "assumption",
+    lambda a, b: all_of([a, b]) if a.op == "eq" and a.args[0].op == "call" else None,
+    f"{{relation}} (be | is) a (polynomial | quadratic | function) {SUCH_THAT} {{conditions}}",
+)
+define(
+    "declared",
+    lambda a, b: all_of([a, b]) if a.op == "eq" and a.args[0].op == "call" else None,
+    "the (polynomial | quadratic | function) {relation} (has | satisfies | is such that) {conditions}",
+)
 define("assumptions", lambda a, b: all_of([a, b or TRUE]), f"{{assumption}} [{_WHERE} {{conditions}}]")
 
 define("supposition", lambda defines, given: Step("assume", given, defines), "{let} [further] [that] [:] {assumptions}")
@@ -189,7 +204,11 @@ def _defined_for(declared: Declaration, equation: Term) -> Steps | None:
 
 define("led", same, "[then] {goal}")
 define("led", partial(one, "conclude"), f"(then | 则 | 那么) [,] {WE_HAVE} {{statement}}")
-define("bare", partial(one, "state"), f"{WE_HAVE} {{statement}}")
+define("bare", partial(one, "state"), f"{WE_HAVE} {{plain_statement}}")
+# "…, where k is an integer" limits a claim, and adds to a hypothesis.
+define("bare", partial(one, "qualified"), f"{WE_HAVE} {{qualified}}")
+define("bare", lambda a, b: one("assume", all_of([a, b])), f"{WE_HAVE} {{junction}} ({_WHERE} | , with) {{conditions}}")
+define("bare", lambda a, b: one("assume", all_of([a, b])), "{junction} [,] < [where | 其中] {conditions} >")
 define(
     "bare",
     partial(one, "assume"),
@@ -205,15 +224,21 @@ define(
 )
 define("declared", lambda a, b: all_of([a.condition, b]), "[the] {declaration} (satisfy | satisfies) {conditions}")
 define("declared", lambda _, b: b, f"{_SEQUENCE} [{{sequence}}] (is {_BY} | satisfies) {{conditions}}")
+define(
+    "declared",
+    lambda declared, totals: (said := with_totals(declared.variables, totals)) and declared.given(said).condition,
+    "[the] {kind_group} have {totals}",
+)
 define("declared", lambda _, b: b, "(a | the) function {name} satisfies {conditions}")
 define("declared", lambda _, b: b, "[在] 数列 {sequence} (满足 | 中 ,) [:] {conditions}")
-define("statement", same, "{clause}")
+define("plain_statement", same, "{clause}")
+define("statement", same, "{plain_statement}", "{qualified}")
 define("hypothesis", same, "{clause}", "{conditions}")
 define("domain", same, "{properties}", "{set}")
 define("rest", lambda c, rest: (Step("state", c), *(rest or ())) if c.op == "implies" else None, ", {clause} [{rest}]")
 
 
-@rule("statement", f"{{junction}} ({_WHERE} {{conditions}} | [,] < [where | for | 其中] {{conditions}} >)")
+@rule("qualified", f"{{junction}} ({_WHERE} {{conditions}} | [,] < [where | for | 其中] {{conditions}} >)")
 def _where(claim: Term, condition: Term) -> list[Term]:
     if condition.op == "eq" and condition.args[0].op == "var" and condition.args[1].op in SELECTIONS:
         return [substitute(claim, {condition.args[0].name: condition.args[1]})]
@@ -238,8 +263,8 @@ def _by_induction(letter: Term | None, claim: Term) -> Steps:
     return (Step("induction", letter or TRUE), Step("claim", claim))
 
 
-@rule("statement", f"(for | 对 [于]) {{counting}} [, | :] {WE_HAVE} {{clause}}")
-@rule("statement", "{2:junction} [,] for [all] {1:counting}", "{2:junction} < {1:counting} >")
+@rule("plain_statement", f"(for | 对 [于]) {{counting}} [, | :] {WE_HAVE} {{clause}}")
+@rule("plain_statement", "{2:junction} [,] for [all] {1:counting}", "{2:junction} < {1:counting} >")
 def _counted(declared: Declaration, claim: Term) -> Term:
     return quantified("forall", declared.variables, implies(declared.condition, claim))
 

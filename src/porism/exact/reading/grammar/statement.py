@@ -21,7 +21,7 @@ from porism.exact.claims.terms import (
     substitute,
 )
 from porism.exact.reading.assumed import assumptions
-from porism.exact.reading.grammar import coordinates, questions, roots  # noqa: F401  (they add their rules)
+from porism.exact.reading.grammar import coordinates, numerals, pieces, questions, roots  # noqa: F401  (they add their rules)
 from porism.exact.reading.grammar.definitions import general_equations, with_definitions
 from porism.exact.reading.grammar.items import Item, items_of, known_tokens, plain_text, with_shared_bounds
 from porism.exact.reading.grammar.kinds import IT, about
@@ -55,8 +55,8 @@ def read_statement(text: str) -> list[Problem]:
 def read_claim(variables: dict[str, str], hypotheses: list[str], claim: str) -> list[Problem]:
     """The problem in a claim whose parts come separately, so that no part can change the meaning of another."""
     declared = ", ".join(variables)
-    pieces = [plain_text(text).strip().rstrip(".。") for text in (*variables, *hypotheses, claim)]
-    tokens = [token for text in pieces for token in known_tokens(f"{spellings(text)[0]},", VOCABULARY, declared)]
+    texts = [plain_text(text).strip().rstrip(".。") for text in (*variables, *hypotheses, claim)]
+    tokens = [token for text in texts for token in known_tokens(f"{spellings(text)[0]},", VOCABULARY, declared)]
 
     def meanings(text: str, category: str) -> list[Term]:
         return _readings(plain_text(text).strip().rstrip(".。"), category, declared, function_names(tokens))[0]
@@ -68,7 +68,7 @@ def read_claim(variables: dict[str, str], hypotheses: list[str], claim: str) -> 
     given += [meanings(text, "hypothesis") for text in hypotheses]
     choices = product(*given, meanings(claim, "statement"))
     readings = ((Step("assume", all_of(choice[:-1])), Step("claim", choice[-1])) for choice in choices)
-    return _problems(readings, _Setting(assumed=tuple(assumptions(" ; ".join([*variables.values(), *pieces, "."])))))
+    return _problems(readings, _Setting(assumed=tuple(assumptions(" ; ".join([*variables.values(), *texts, "."])))))
 
 
 def _readings(
@@ -165,7 +165,7 @@ def _shapeless() -> Misfit:
 
 
 def _assembled(steps: Steps) -> Problem:
-    roles = [step.role for step in steps]
+    roles = [step.role for step in steps[:-1]] + [step.role.replace("qualified", "state") for step in steps[-1:]]
     given: tuple[str, ...]
     wanted: tuple[str, ...]
     if any(role in _QUESTIONS for role in roles):

@@ -182,7 +182,7 @@ def values_of(declared: Declaration) -> Term:
     return make("values", subject, declared.condition, subject)
 
 
-@rule("solutions", "{kind} [[(that | which) (is | are)] {comparison} | , {comparison} ,] [{relative}]")
+@rule("unnamed_solutions", "{kind} [[(that | which) (is | are)] {comparison} | , {comparison} ,] [{relative}]")
 def _unnamed_solutions(kind: Term, *properties: Term | None) -> Declaration | None:
     said = [part for part in properties if part] + [TRUE] * contains(kind, ("divides", "le"))
     unknown = fresh("", kind, *said, like="n")
@@ -190,6 +190,9 @@ def _unnamed_solutions(kind: Term, *properties: Term | None) -> Declaration | No
     return Declaration((unknown,), condition) if said and condition else None
 
 
+define("solutions", lambda x, said: x.given(about(said, *x.variables)), "{unnamed_solutions} , {exception}")
+define("solutions", same, "{unnamed_solutions}")
+define("exception", lambda value: make("ne", IT, value), "(other than | besides | except | excluding) {expression}")
 define("verb_phrase", same, "{predicate}", "are {properties}")
 define("verb_phrase", lambda value: make("eq", IT, value), "is {value}")
 define("verb_phrases", lambda a, b: all_of([a, b or TRUE]), "{verb_phrase} [[,] (and | but) [also] {verb_phrases}]")
@@ -240,7 +243,7 @@ for _op, _words in [("total", "[总] 和"), ("product", "[乘] 积"), ("count", 
 @rule("chinese_value", "{extreme} [的] {solutions}")
 @rule("chinese_value", "{2:chinese_roots} (的 | 之) {1:chinese_gathered}")
 def selected(op: str, declared: Declaration) -> Term | None:
-    said = [part for part in parts(declared.condition, "and") if part.op != "is"]
+    said = [part for part in parts(declared.condition, "and") if part.op != "is" or part.args[0].args]
     return make(op, values_of(declared)) if said and (op == "count" or len(declared.variables) == 1) else None
 
 
