@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from porism.exact.claims.evaluate import Evaluator, Recurrence, constant
 from porism.exact.claims.language import Unreadable, ambiguous, say
-from porism.exact.claims.latex import maths
+from porism.exact.claims.latex import latex, maths
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.surds import Disputed, NoValue, Undefined
 from porism.exact.claims.symbols import OPERATIONS
@@ -30,7 +30,7 @@ from porism.exact.claims.terms import (
     var,
     walk,
 )
-from porism.exact.reading.grammar.letters import INDICES
+from porism.exact.reading.grammar.letters import INDICES, declared_names, subterms
 from porism.exact.reading.polynomials import coefficients
 
 _CALLS = ("call", "inverse")
@@ -63,6 +63,7 @@ def with_definitions(problem: Problem, general: Collection[Term]) -> Problem:
     """`problem` with its functions written out. Only an equation in `general`, or one with "for all", defines."""
     # An equation stays general when the functions in it are written out, so it is known by its left side.
     heads = {equation.args[0] for equation in general}
+    _check_parity(problem)
     for name in dict.fromkeys(part.name for h in problem.hypotheses for part in walk(h) if part.op == "call"):
         defined = _function(problem, name, heads) or _sequence(problem, name, heads)
         if defined and name in {part.name for term in defined.terms for part in walk(term) if part.op == "var"}:
@@ -78,6 +79,18 @@ def with_definitions(problem: Problem, general: Collection[Term]) -> Problem:
             )
         )
     return problem
+
+
+def _check_parity(problem: Problem) -> None:
+    """ "f(x) is even" may say that f(-x) = f(x)."""
+    whole = declared_names(problem, "integer", "natural") | INDICES
+    for part in subterms(problem):
+        if part.op == "divides" and part.args[0] == num(2) and part.args[1].op == "call" and names(part) - whole:
+            cure = (
+                "It may be an even or odd function. Write f(-x) = ±f(x).",
+                "它可能指函数的奇偶性。请写 f(-x) = ±f(x)。",
+            )
+            raise ambiguous(latex(part.args[1]), say(*cure))
 
 
 def _equation(hypothesis: Term, name: str) -> tuple[Term, Term, Term] | None:
@@ -135,6 +148,10 @@ def _function(problem: Problem, name: str, general: Collection[Term]) -> Problem
     if hypothesis.op == "eq" and calls == {head} and (head in general or name not in _WELL_KNOWN):
         remarks = []  # Nothing else is said of the function, so it does not matter whether this defines it.
     elif hypothesis.op == "eq" and (head not in general or may_be_factor or (remarks and not usual)):
+        return None
+    # A sequence has no term a_{1/2}.
+    unsure = names(*calls) - INDICES - declared_names(problem, "integer", "natural")
+    if names(head) <= INDICES and name not in "fgh" and (unsure or any(contains(c, ("div", "root")) for c in calls)):
         return None
     # In "f(x) = x² (x > 0)" the remark is the function's domain. It is assumed as well if x is put to another use.
     guard = all_of([guard, *(h for h in remarks if not in_use or h.op != "eq")])

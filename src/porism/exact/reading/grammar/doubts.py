@@ -31,7 +31,7 @@ from porism.exact.reading.grammar.letters import (
     divisions,
     subterms,
 )
-from porism.exact.reading.grammar.marks import as_polynomials
+from porism.exact.reading.grammar.marks import ARBITRARY, as_polynomials
 from porism.exact.reading.polynomials import coefficients
 
 _ORDINARY = frozenset("abcdhklmnpqrstuvwxyzαβθ")
@@ -39,7 +39,7 @@ _ORDINARY = frozenset("abcdhklmnpqrstuvwxyzαβθ")
 
 
 def assumptions(written: Problem, opened: Problem) -> Iterator[str]:
-    """What a counterexample would take for granted. `opened` is `written` with its leading quantifiers taken off."""
+    """What a counterexample would take for granted. `opened` is `written` without marks or leading quantifiers."""
     declared = declared_names(written)
     quantified = {part.args[0].name for part in subterms(written) if part.op in QUANTIFIERS}
     claim = opened.goal if opened.task != "ask" else all_of(make("eq", opened.goal, a) for a in opened.answers)
@@ -50,7 +50,7 @@ def assumptions(written: Problem, opened: Problem) -> Iterator[str]:
                 f"{maths(letter)} was taken to be any number, which the text does not say. Write “for all …”.",
                 f"{maths(letter)} 按任意数理解，而题中没有说明。请加上“对任意…”。",
             )
-    for name in _indeterminates(opened, _declared_first(opened) | (quantified - names(*written.hypotheses))):
+    for name in dict.fromkeys([*_indeterminates(opened, declared | quantified), *_arbitrary(written, opened)]):
         yield say(
             f"The hypothesis was taken to hold for one value of ${name}$. If it holds for all, say so.",
             f"条件按只对 ${name}$ 的某一个值成立理解。若对任意值成立，请写明。",
@@ -109,22 +109,23 @@ def _has_fraction(term: Term) -> bool:
     return any(part.op == "div" or part.value.denominator > 1 for part in walk(term))
 
 
-def _declared_first(problem: Problem) -> set[str]:
-    """The letters declared before they are used. In "ax = 0, where x is any number", x is not."""
-    declared, used = set[str](), set[str]()
-    for hypothesis in problem.hypotheses:
-        if hypothesis.op == "is":
-            declared |= names(hypothesis) - used
-        elif len(names(hypothesis)) > 1:
-            used |= names(hypothesis)
-    return declared
-
-
 def _indeterminates(problem: Problem, bound: set[str]) -> list[str]:
     """The letters in which a hypothesis may be an identity, as x in "if x² + ax = x(x + 1), then a = 1"."""
     loose = (names(*problem.hypotheses) & set("xyzt")) - names(problem.goal, *problem.answers) - bound
-    mentions = {name: [h for h in problem.hypotheses if name in names(h) and h.op != "is"] for name in sorted(loose)}
-    return [name for name, said in mentions.items() if said and all(names(h) - set("xyzt") for h in said)]
+    mentions = {name: [h for h in problem.hypotheses if name in names(h)] for name in sorted(loose)}
+    return [name for name, said in mentions.items() if all(names(h) - set("xyzt") for h in said)]
+
+
+def _arbitrary(written: Problem, opened: Problem) -> list[str]:
+    """The letters that only the hypotheses have, and call any number or declare late: "|a| < ε, where ε > 0"."""
+    loose = names(*(part for part in subterms(written) if part.name == ARBITRARY and part.op != "var"))
+    used: set[str] = set()
+    for hypothesis in opened.hypotheses:
+        if len(letters := names(hypothesis)) > 1:
+            used |= letters
+        elif hypothesis.op in ("is", *ORDERS):
+            loose |= letters & used & set("xtεδ")
+    return sorted(loose & used - names(opened.goal, *opened.answers))
 
 
 def _lists_cases(term: Term) -> bool:

@@ -7,8 +7,8 @@ is taken for any number. Any other letter needs evidence.
 from collections.abc import Collection, Iterator
 from itertools import product
 
-from porism.exact.claims.language import Unreadable, say
-from porism.exact.claims.latex import maths
+from porism.exact.claims.language import Unreadable, ambiguous, say
+from porism.exact.claims.latex import latex, maths
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.terms import (
     COMPARISONS,
@@ -97,6 +97,16 @@ def check_sorts(problem: Problem) -> None:
                 f"{letter} 可能是矩阵、集合或函数。请说明它是数，如“对任意实数 {letter}”。",
             )
         )
+    complex_letters = declared_names(problem, "complex") | (
+        {n for n in letters if n[0] in "zw"} - declared_names(problem)
+    )
+    for part in everything:
+        if part.op == "conj" and not (names(part) & complex_letters or any(p.op == "imaginary" for p in everything)):
+            cure = (
+                "The bar may be no conjugate. Declare the letter complex.",
+                "横线可能不表示共轭。请声明该字母为复数。",
+            )
+            raise ambiguous(latex(part), say(*cure))
     claimed = parts(_conclusion(problem.goal), "and")
     for part in divisions(problem):
         # What divides at every integer divides as a polynomial too.

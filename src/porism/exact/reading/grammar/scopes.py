@@ -71,7 +71,7 @@ def _scoped(written: Problem) -> Problem:
     check_marks(problem)
     _check_shapes(problem := problem.mapped(unmarked))
     check_sorts(problem)
-    return replace(problem, assumptions=tuple(assumptions(written.mapped(unmarked), problem)))
+    return replace(problem, assumptions=tuple(assumptions(written, problem)))
 
 
 def _with_real_parameters(problem: Problem) -> Problem:

@@ -21,7 +21,7 @@ from porism.exact.claims.terms import (
 from porism.exact.reading.grammar.clauses import WE_HAVE, loosely
 from porism.exact.reading.grammar.items import Item
 from porism.exact.reading.grammar.kinds import AND, EVERY, SUCH_THAT, Declaration, Totals, about, with_totals
-from porism.exact.reading.grammar.marks import CONSTANT, marked
+from porism.exact.reading.grammar.marks import ARBITRARY, CONSTANT, marked
 from porism.exact.reading.grammar.rules import Parser, always, define, rule, same, terminal
 
 
@@ -42,8 +42,8 @@ def one(role: str, term: Term | None) -> Steps | None:
     return (Step(role, term),) if term else None
 
 
-def _fixed(given: Term) -> Term:
-    return all_of(marked(part, CONSTANT) if part.op in ("is", *ORDERS) else part for part in parts(given, "and"))
+def _marked_domain(given: Term, mark: str) -> Term:
+    return all_of(marked(part, mark) if part.op in ("is", *ORDERS) else part for part in parts(given, "and"))
 
 
 def _sequence_name(parser: Parser, item: Item) -> Term | None:
@@ -87,13 +87,17 @@ _INDUCTION = "[[the principle of] mathematical] induction [on {name}]"
 _WHERE = "[,] (where | 其中)"
 
 
-@rule(
-    "setting",
-    "{names} (be | are | is | denote) [any | arbitrary] {properties}",
-    "{names} [都 | 均] (是 | 为) 任意 [的] {kind}",
-)
+@rule("setting", "{names} (be | are | is | denote) {properties}")
 def _being(variables: tuple[Term, ...], kind: Term) -> Term | None:
     return about(kind, *variables)
+
+
+@rule("setting", "{names} (be | are | is | denote) (any | [an] arbitrary) {properties}")
+@rule("condition", "{names} (is | are) (any | [an] arbitrary) {plain_kind}")
+@rule("setting", "{names} [都 | 均] (是 | 为) 任意 [的] {kind}")
+@rule("condition", "{names} [都 | 均] (是 | 为) 任意 [的] {kind}")
+def _being_any(variables: tuple[Term, ...], kind: Term) -> Term | None:
+    return about(_marked_domain(kind, ARBITRARY), *variables)
 
 
 @rule("setting", "{names} (be | are) {kind} {totals}")
@@ -122,8 +126,8 @@ def _bounded_being(declared: Declaration, kind: Term) -> Term | None:
     return all_of([said, declared.condition]) if said else None
 
 
-define("condition", _being, "{names} (is | are) (any | [an] arbitrary) {plain_kind}")
-define("setting", lambda declared: declared.condition, f"[{EVERY}] {{kind_group}}")
+define("setting", lambda declared: declared.condition, "{kind_group}")
+define("setting", lambda declared: _marked_domain(declared.condition, ARBITRARY), f"{EVERY} {{kind_group}}")
 define("setting", lambda variables, kind: about(kind, *variables), "{names} {property}")
 define("settings", lambda a, b: all_of([a, b or TRUE]), f"{{setting}} [(, [{AND}] | {AND}) [let] {{settings}}]")
 define("assumption", same, "[函数 | the [two] (function | functions)] {conditions}")
@@ -185,7 +189,7 @@ define(
 define("assumptions", lambda a, b: all_of([a, b or TRUE]), f"{{assumption}} [{_WHERE} {{conditions}}]")
 
 define("supposition", lambda defines, given: Step("assume", given, defines), "{let} [further] [that] [:] {assumptions}")
-define("supposition", lambda given: Step("assume", _fixed(given)), "(fix | 给定) {assumptions}")
+define("supposition", lambda given: Step("assume", _marked_domain(given, CONSTANT)), "(fix | 给定) {assumptions}")
 define("opening", same, "{supposition}")
 define(
     "opening", partial(Step, "assume"), "(if | when | 若 | 如果) [we assume that] {assumptions}", "当 {assumptions} 时"
