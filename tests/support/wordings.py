@@ -210,9 +210,45 @@ def other_meanings(rng):
     return Claim(True, both(f"‹{formula}›"))
 
 
+def pieces(rng):
+    edge, at, error = rng.randint(-2, 2), rng.randint(-4, 4), slip(rng)
+    high, low, above, below = "F(X) = X^{2}", f"F(X) = {polynomial([2, edge])}", f"X >= {edge}", f"X < {edge}"
+    english = f"{{Let¦Define}} ‹{high}› {{if¦for¦when}} ‹{above}›{{ and¦,}} ‹{low}› {{if ‹{below}›¦otherwise}}. "
+    chinese = f"{{设¦已知}}‹{high}›（‹{above}›），‹{low}›（‹{below}›）。"
+    value = at * at if at >= edge else 2 * at + edge
+    return Claim(not error, both(f"‹F({at}) = {value + error}›"), setting=(english, chinese))
+
+
+def general_hypotheses(rng):
+    """The hypothesis is about every X, however that is said, so Y is at least `a`."""
+    a, error = rng.randint(1, 5), slip(rng)
+    said = f"‹X^{{2}} + Y >= {a}›"
+    english = f"{{Suppose¦Assume}} {{{said} for {{all¦every¦any}} real ‹X›¦{said}, where ‹X› is any real number}}. "
+    chinese = f"{{已知¦假设}}{{对任意实数‹X›，{{都有¦}}{said}¦{said}，其中‹X›为任意实数¦{said}恒成立}}。"
+    return Claim(error <= 0, both(f"‹Y >= {a + error}›"), setting=(english, chinese))
+
+
+def discriminants(rng):
+    b, c = rng.randint(-4, 4), rng.randint(-1, 4)
+    equation = f"‹{polynomial([1, b, c])} = 0›"
+    if rng.random() < 0.5:
+        texts = (f"{equation} has two {{distinct¦different}} real roots", f"方程{equation}有两个不相等的实数根")
+        return Claim(b * b > 4 * c, texts)
+    return Claim(b * b == 4 * c, (f"{equation} has a {{double¦repeated}} root", f"方程{equation}有两个相等的实数根"))
+
+
+def parities(rng):
+    """Of a function, not of its values."""
+    degree, even = rng.randint(1, 3), rng.random() < 0.5
+    equation = f"‹F(x) = {polynomial([2, *[0] * degree], 'x')}›"
+    texts = (f"‹F(x)› is {'even' if even else 'odd'}", f"‹F(x)›是{'偶' if even else '奇'}函数")
+    return Claim(even == (degree % 2 == 0), texts, setting=(f"Let {equation}. ", f"设{equation}。"))
+
+
 FAMILIES = [
     *(identity, shared_bounds, divisibility, sums, fractions, numbered_equations, definitions, recurrences),
     *(solvability, implications, quantifiers, extremes, roots, remainders, other_meanings),
+    *(pieces, general_hypotheses, discriminants, parities),
 ]
 _KINDS = {
     "real": ("real number", "实数", "REALS"),

@@ -168,9 +168,9 @@ _ASSUMED = [
         ("was not taken as degrees. Write ° on every angle.", "未按角度理解。请给每个角都写上 °。"),
     ),
     (
-        rf"(?:{TRIGONOMETRY}) *[({{][-+*\d ]+[)}}](?<!\(\d\))(?<!\{{\d\}})",
+        r"(?:sum|∑)_\{[^{}]*\}\^(?:\w|\{[^{}]*\})(?:[\w ]|\^\{[^{}]*\}|\^)+[-+](?! *\\?(?:sum|∑))",
         "",
-        ("was not taken as degrees. Write ° on every angle.", "未按角度理解。请给每个角都写上 °。"),
+        ("was taken to end the sum. Add brackets.", "按求和到此为止理解。请加上括号。"),
     ),
     (
         r"(?<![\w(] )(?<![A-Za-z])[a-z] *(?:×|\\times) *[a-z](?![A-Za-z])",

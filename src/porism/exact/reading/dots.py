@@ -1,5 +1,6 @@
 """Reads `1 + 3 + 5 + ... + (2n-1)` as a sum, when exactly one plain pattern fits every written term."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
@@ -13,6 +14,8 @@ DOTS = Term("dots")
 _WORK = 30_000
 _MAX_WRITTEN = 40
 _KNOWN = list(zip(*((k * k, k**3, k * (k + 1), k * (k + 1) // 2) for k in range(1, 1001)), strict=True))
+_KNOWN += zip(*((2**k - 1, 2**k + 1, 3**k - 1, math.factorial(k)) for k in range(1, 40)), strict=True)
+_KNOWN += [tuple(int(digit * k) for k in range(1, 40)) for digit in "123456789"]
 Range = tuple[Term, Term, Term]
 """First index, last index, general term."""
 
@@ -112,7 +115,7 @@ def _generalised(head: list[Term], last: Term, index: Term, lengths: list[Term])
         return None
     if len(head) == 1 and constant(first) not in (0, 1):
         return None
-    if len(head) == 2 and step != 1 and _is_also_figurate([constant(term) for term in (*head, last)]):
+    if len(head) == 2 and step != 1 and _is_also_known([constant(term) for term in (*head, last)]):
         raise _unclear()
     offset = _plus(first, num(-step))
     distance = _plus(last, -offset)
@@ -124,7 +127,7 @@ def _generalised(head: list[Term], last: Term, index: Term, lengths: list[Term])
     return _plus(index if step == 1 else num(step) * index, offset)
 
 
-def _is_also_figurate(values: list[int | None]) -> bool:
+def _is_also_known(values: list[int | None]) -> bool:
     """Whether two numbers and a last one, as in 1 + 4 + ... + 100, also fit a well-known sequence."""
     for sequence in _KNOWN:
         if all(value in sequence for value in values) and values[:2] in map(list, pairwise(sequence)):

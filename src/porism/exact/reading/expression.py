@@ -99,7 +99,7 @@ class ExpressionReader(Cursor):
             before, token = self.peek(-1), self.peek()
             factors.append(self.power())
             previous, factor = factors[-2:]
-            mixed_number = previous.op == "num" and token.text == "frac" and _is_plain_fraction(factor)
+            mixed_number = previous.op == "num" and token.text in ("frac", "{") and _is_plain_fraction(factor)
             stray_number = token.kind == "number" and (factor.op != "pow" or previous.op == "num")
             if DOTS not in (previous, factor) and (mixed_number or stray_number or before.text in ("%", "°")):
                 raise self.unclear(start)
@@ -334,7 +334,7 @@ def _multiplied(factors: list[Term]) -> Term:
 
 def _is_plain_fraction(term: Term) -> bool:
     term = term.args[0] if term.op == "pow" else term
-    return all(arg.op == "num" for arg in term.args)
+    return term.op == "div" and all(arg.op == "num" for arg in term.args)
 
 
 def _starts_with_d(term: Term) -> bool:

@@ -10,7 +10,8 @@ _IS = r" *(?:is|denotes?|means|represents|stands for|是|为|表示) *"
 _OF = r"(?: *\( *[a-z] *\))?\$?"
 _LETTER = r" *\$?[a-z] *\$?"
 _MEANINGS = {
-    "i": rf"\$?i\$?{_IS}(?:the imaginary unit|虚数单位)|\$?i *(?:\^ *\{{?2\}}? *= *-1|= *\\sqrt *\{{ *- *1\}})\$?",
+    "i": rf"\$?i\$?{_IS}(?:the imaginary unit|虚数单位)"
+    r"|(?!\A)\$?i *(?:\^ *\{?2\}? *= *-1|= *\\sqrt *\{ *- *1\})\$?",
     "e": rf"\$?e\$?{_IS}(?:Euler['’]s number|the base of (?:the )?natural logarithms?|自然对数的底数?)",
     "φ": rf"\$?(?:\\(?:var)?phi|φ){_OF}{_IS}(?:Euler['’]s (?:totient |phi )?function|欧拉函数)",
     "τ": rf"\$?(?:\\tau|τ){_OF}{_IS}(?:the number of positive divisors(?: of{_LETTER})?|正因数的个数)",

@@ -62,6 +62,11 @@ def assumptions(written: Problem, opened: Problem) -> Iterator[str]:
         )
     if any(part.op in ("square", "cube") and _has_fraction(part) for part in walk(claim)):
         yield say("A perfect power was taken to be that of an integer.", "完全平方数、完全立方数按整数的乘方理解。")
+    ops = {part.op for part in subterms(opened)}
+    if ops & {"sin", "cos", "tan"} and "pi" not in ops and any(part.value >= 10 for part in subterms(opened)):
+        yield say("Angles were taken in radians. Write ° for degrees.", "角按弧度理解。角度请写 °。")
+    if any(part.op == "binom" and 0 < part.args[0].value < part.args[1].value for part in subterms(opened)):
+        yield say("A column of two numbers was taken as a binomial coefficient.", "上下两个数按二项式系数理解。")
     arithmetic = [part for part in subterms(opened) if part.op in OF_INTEGERS]
     if "p" in names(*arithmetic) - declared - quantified:
         yield say("$p$ was not taken to be prime. Say what it is.", "$p$ 未按素数理解。请说明它的含义。")

@@ -139,7 +139,7 @@ def _shown_numbers(term: Term, doubtful: set[str]) -> Iterator[str]:
         yield from _operands(term.args[1])
     elif term.op in ("eq", "ne"):
         for side, other in (term.args, term.args[::-1]):
-            if other != num(0) and not free(other) and not contains(side, ("abs",)):
+            if other not in (num(0), num(1)) and not free(other) and not contains(side, ("abs",)):
                 yield from _operands(side)
             elif side.op == "var" and other != num(0) and not names(other) & doubtful:
                 yield side.name

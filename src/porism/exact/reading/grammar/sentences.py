@@ -242,10 +242,15 @@ define("domain", same, "{properties}", "{set}")
 define("rest", lambda c, rest: (Step("state", c), *(rest or ())) if c.op == "implies" else None, ", {clause} [{rest}]")
 
 
+@rule("clause", f"{{junction}} {_WHERE} {{name}} (is | 是) {{value}}")
+def _naming(claim: Term, letter: Term, value: Term) -> Term | None:
+    return substitute(claim, {letter.name: value}) if value.op in SELECTIONS else None
+
+
 @rule("qualified", f"{{junction}} ({_WHERE} {{conditions}} | [,] < [where | for | 其中] {{conditions}} >)")
 def _where(claim: Term, condition: Term) -> list[Term]:
     if condition.op == "eq" and condition.args[0].op == "var" and condition.args[1].op in SELECTIONS:
-        return [substitute(claim, {condition.args[0].name: condition.args[1]})]
+        return []
     declared = tuple(
         dict.fromkeys(p.args[0] for p in parts(condition, "and") if p.op == "is" and p.args[0].op == "var")
     )
@@ -258,6 +263,13 @@ define(
     partial(one, "claim"),
     "(prove | show) (the following | that the following) (inequality | identity) [holds] {clause}",
 )
+
+
+@rule("goal", f"({_SHOW} [,] by contradiction [,] {_THAT} | [请 | 试] (用 | 利用) 反证法 {_PROVE}) {{statement}}")
+def _by_contradiction(claim: Term) -> Steps | None:
+    """Only where every proof is one by contradiction: that a number is irrational, or that none exists."""
+    denied = parts(claim, "and")[-1]
+    return one("claim", claim) if denied.op == "not" and denied.args[0].op in ("rational", "exists") else None
 
 
 @rule("goal", f"{_SHOW} [,] (by | using) {_INDUCTION} [,] {_THAT} {{statement}}")
