@@ -141,7 +141,7 @@ def _shown_numbers(term: Term, doubtful: set[str]) -> Iterator[str]:
         for side, other in (term.args, term.args[::-1]):
             if other not in (num(0), num(1)) and not free(other) and not contains(side, ("abs",)):
                 yield from _operands(side)
-            elif side.op == "var" and other != num(0) and not names(other) & doubtful:
+            elif side.op == "var" and other not in (num(0), num(1)) and not names(other) & doubtful:
                 yield side.name
     elif term.op == "add" and not all(map(free, term.args)):
         yield from _operands(term)

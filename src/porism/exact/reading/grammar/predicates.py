@@ -65,13 +65,14 @@ define("factors", lambda first, rest: (first, *(rest or ())), f"{{value}} [(, [a
 @rule("comparison", "(divisible (by | with) | [a] (multiple | multiples) of) [both] {factors}")
 @rule("chinese_comparison", "[能 | 可以 | 可] 被 {factors} 整除")
 @rule("property", "{factors} 的倍数")
-def _multiple(factors: tuple[Term, ...]) -> Term:
-    return all_of(make("divides", factor, IT) for factor in factors)
+def _multiple(factors: tuple[Term, ...]) -> Term | None:
+    whole = not any(contains(factor, ("pi",)) for factor in factors)
+    return all_of(make("divides", factor, IT) for factor in factors) if whole else None
 
 
-@rule("property", "an (integer | integral) multiple of {value}", "{value} 的整数倍")
+@rule("property", "(an (integer | integral) | a) multiple of {value}", "{value} 的整数倍")
 def _whole_multiple(unit: Term) -> Term | None:
-    return Term("is", (IT / unit,), sort="integer") if contains(unit, ("pi", "root")) and not free(unit) else None
+    return Term("is", (IT / unit,), sort="integer") if contains(unit, ("pi",)) and not free(unit) else None
 
 
 @rule("comparison", "not {comparison}")
