@@ -14,6 +14,8 @@ from typing import Any
 from porism.exact.claims.language import out_of_time, say
 from porism.exact.decision import Decision
 
+STARTING_SECONDS = 120
+"""How long a child may take to start, and to load SymPy and z3."""
 _MOST_AT_ONCE = 4
 _POLL = 0.02
 # Only what Python needs in order to start. In particular, no keys.
@@ -85,21 +87,21 @@ def _reusable() -> _Child | None:
             child.kill()
 
 
-def ask_child(request: dict[str, Any], seconds: float, cancelled: threading.Event) -> Decision:
-    """A child's decision. Waiting for a free child does not count against `seconds`."""
+def ask_child(request: dict[str, Any], seconds: float, cancelled: threading.Event) -> dict[str, Any]:
+    """A child's reply, or an unknown decision as JSON. `seconds` count once a child is free and started."""
     while not _places.acquire(timeout=_POLL):
         if cancelled.is_set():
-            return Decision("unknown", reason=out_of_time())
+            return Decision("unknown", reason=out_of_time()).to_json()
     try:
         return _exchange(_reusable() or _Child(), request, seconds, cancelled)
     finally:
         _places.release()
 
 
-def _exchange(child: _Child, request: dict[str, Any], seconds: float, cancelled: threading.Event) -> Decision:
-    end, reading, answered = time.monotonic() + seconds, "", False
+def _exchange(child: _Child, request: dict[str, Any], seconds: float, cancelled: threading.Event) -> dict[str, Any]:
+    end, reading, answered = time.monotonic() + STARTING_SECONDS, "", False
     try:
-        child.requests.put({**request, "deadline": time.time() + seconds})
+        child.requests.put({**request, "seconds": seconds})
         while time.monotonic() < end and not cancelled.is_set():
             try:
                 reply = child.replies.get(timeout=_POLL)
@@ -110,11 +112,13 @@ def _exchange(child: _Child, request: dict[str, Any], seconds: float, cancelled:
                     "The exact engine's process ended, perhaps for lack of memory.",
                     "精确引擎的进程已退出，可能是内存不足。",
                 )
-                return Decision("unknown", reading, reason=stopped)
+                return Decision("unknown", reading, reason=stopped).to_json()
             if answered := "verdict" in reply:
-                return Decision.from_json(reply)
-            reading = reply["reading"]
-        return Decision("unknown", reading, reason=out_of_time())
+                return reply
+            if "allow" in reply:
+                end = time.monotonic() + reply["allow"]
+            reading = reply.get("reading", reading)
+        return Decision("unknown", reading, reason=out_of_time()).to_json()
     finally:
         if answered:
             _idle.append(child)

@@ -3,8 +3,9 @@
 import re
 
 from porism.exact.claims.language import say
-from porism.exact.claims.symbols import GREEK
+from porism.exact.claims.symbols import GREEK, OPERATIONS
 from porism.exact.claims.terms import Term, num
+from porism.exact.claims.topics.notation import notation
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _COMMANDS = {letter: f"\\{name} " for name, letter in GREEK.items()}
@@ -40,7 +41,7 @@ def latex(term: Term) -> str:
             return rf"{latex(left)} \equiv {latex(right)} \pmod{{{latex(modulus)}}}"
         case "not", (inner,) if inner.op in ("cong", "divides"):
             return latex(inner).replace(r"\equiv", r"\not\equiv").replace(r"\mid", r"\nmid")
-        case "and" | "or", args:
+        case "and" | "or", args if not notation(term, _within):
             return (r" \land " if term.op == "and" else r" \lor ").join(f"({latex(arg)})" for arg in args)
     return _written(term)[0].strip()
 
@@ -60,6 +61,8 @@ def _digits(n: int) -> str:
 
 
 def _written(term: Term) -> tuple[str, int]:
+    if special := notation(term, _within):
+        return special
     match term.op, term.args:
         case "num", _ if term.value < 0:
             return _written(-num(-term.value))
@@ -67,7 +70,7 @@ def _written(term: Term) -> tuple[str, int]:
             return _digits(term.value.numerator), _ATOM
         case "num", _:
             return rf"\frac{{{_digits(term.value.numerator)}}}{{{_digits(term.value.denominator)}}}", _POWER
-        case "var", _:
+        case "var" | "call", ():
             letter, _, index = term.name.partition("_")
             return _COMMANDS.get(letter, letter) + (f"_{{{index}}}" if index else ""), _ATOM
         case "add", (first, *rest):
@@ -92,12 +95,15 @@ def _written(term: Term) -> tuple[str, int]:
             return (r"\ln" if base.op == "euler" else rf"\log_{{{latex(base)}}}") + f"({latex(inner)})", _POWER
         case "sum" | "prod", (index, first, last, body):
             return rf"\{term.op}_{{{latex(index)}={latex(first)}}}^{{{latex(last)}}} {_within(body, _PRODUCT)}", _SUM
+        case "call", (left, right) if term.name in OPERATIONS.values():
+            sign = term.name.replace("#", r"\#")
+            return f"{_within(left, _POWER)} {sign} {_within(right, _POWER)}", _SUM
         case "member", (index,):
             return f"{term.name}_{{{latex(index)}}}", _ATOM
         case "cases", (test, value) if test.op == "ge" and value.op in ("mod", "floor"):
             return _written(value)  # A digit, which is defined only for a number that is not negative.
         case "cases", args:
-            rows = [f"{latex(value)} & {latex(test)}" for test, value in zip(args[::2], args[1::2], strict=True)]
+            rows = [f"{latex(value)} & {_test(test)}" for test, value in zip(args[::2], args[1::2], strict=True)]
             return r"\begin{cases}" + r" \\ ".join(rows) + r"\end{cases}", _SUM
         case "values", (_, condition, value):
             return rf"\{{{latex(value)} : {latex(condition)}\}}", _ATOM
@@ -105,8 +111,19 @@ def _written(term: Term) -> tuple[str, int]:
             return latex(inner).join(_FENCES[op]), _ATOM
     if term.op in _CONSTANTS:
         return _CONSTANTS[term.op] + " " * (term.op == "pi"), _ATOM
-    name = _NAMES.get(term.op, term.name or rf"\operatorname{{{term.op.replace('_', '')}}}")
+    name = _NAMES.get(term.op, _COMMANDS.get(term.name, term.name) or rf"\operatorname{{{term.op.replace('_', '')}}}")
     return f"{name}{'^{-1}' * (term.op == 'inverse')}({', '.join(map(latex, term.args))})", _POWER
+
+
+def _test(condition: Term) -> str:
+    """The condition of a row of `cases`."""
+    if (kind := condition.sort or condition.op) in ("integer", "rational"):
+        return latex(condition.args[0]) + rf" \text{{ is {'an integer' if kind == 'integer' else kind}}}"
+    if condition.op == "not" and (condition.args[0].sort or condition.args[0].op) == "rational":
+        return _test(condition.args[0]).replace("is rational", "is irrational")
+    if condition.op == "and":
+        return r" \text{ and } ".join(map(_test, condition.args)) or "0 = 0"
+    return latex(condition)
 
 
 def _addend(term: Term) -> str:

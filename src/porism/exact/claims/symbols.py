@@ -22,7 +22,8 @@ SYMBOLS = _table(
         "-": "- − –",
         "±": r"\pm ±",
         "*": r"* \cdot \times \ast · ⋅ × ∗ ∙ •",
-        "/": r"/ \div ÷ ∕ ⁄",
+        "/": "/ ∕ ⁄",
+        "÷": r"\div ÷",
         "^": "^ **",
         "_": "_",
         "!": "!",
@@ -70,6 +71,9 @@ FUNCTIONS = _table(
         "ceil": "ceil ceiling",
         "choices": "binom binomial",
         "factorial": "factorial",
+        "digit_sum": "digitsum",
+        "numerator": "numerator",
+        "denominator": "denominator",
         "re": "Re",
         "im": "Im",
     }
@@ -86,12 +90,23 @@ WORDS = _table(
         "in": r"\in ∈",
     }
 )
-GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "varepsilon": "ε", "theta": "θ"}
-GREEK |= {"lambda": "λ", "mu": "μ", "rho": "ρ", "sigma": "σ", "tau": "τ", "phi": "φ", "varphi": "φ", "omega": "ω"}
+_GREEK_NAMES = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi omicron rho sigma tau upsilon varphi"
+    " chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+# Variant forms come first, so that a letter is written by its last name here.
+GREEK = {"epsilon": "ε", "vartheta": "θ", "varkappa": "κ", "varrho": "ρ", "varsigma": "σ", "phi": "φ", "ell": "ℓ"}
+GREEK |= {"varpi": "ϖ", "digamma": "ϝ"}
+GREEK |= {f"var{name}": letter for name, letter in zip(_GREEK_NAMES.split()[-11:], "ΓΔΘΛΞΠΣΥΦΨΩ", strict=True)}
+GREEK |= dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξορστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", strict=True))
+OPERATIONS = _table({"⋆": r"\star ⋆ ★ \bigstar", "⋄": r"\diamond \Diamond ⋄ ◇", "⊕": r"\oplus ⊕", "⊗": r"\otimes ⊗"})
+OPERATIONS |= _table({"♣": r"\clubsuit ♣", "♠": r"\spadesuit ♠", "♡": r"\heartsuit ♡", "⊙": r"\odot ⊙", "@": "@ ※"})
+OPERATIONS |= _table({"#": r"\#", "∇": r"\nabla ∇", "△": r"\bigtriangleup", "♢": r"\diamondsuit ♢", "⊖": r"\ominus ⊖"})
+"""Signs that mean only what the text defines them to mean."""
 NUMBER_SETS = dict(zip("NZQRC", "ℕℤℚℝℂ", strict=True))
 RELATIONS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 ALL_RELATIONS = frozenset(RELATIONS) | {"≡", "≢", "∣", "∤"}
-OPERATORS = ALL_RELATIONS | {"+", "-", "*", "/", "^", "mod", "bmod"}
+OPERATORS = ALL_RELATIONS | {"+", "-", "*", "/", "÷", "^", "mod", "bmod"}
 OPENING = frozenset({"(", "[", "{", r"\{", "⌊", "⌈"})
 CLOSING = frozenset({")", "]", "}", r"\}", "⌋", "⌉"})
 PUNCTUATION = frozenset(",.;:?")

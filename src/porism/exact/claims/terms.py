@@ -13,14 +13,15 @@
 | `eq`, `ne`, `lt`, `le`, `gt`, `ge`, `divides`, `implies`, `iff` | two |
 | `cong` | left, right, modulus |
 | `not`, `integer`, `rational`, `real`, `prime`, `square`, `cube` | one |
-| `forall`, `exists` | variable, body |
+| `forall`, `exists`, `function` | variable, body |
 | `values` | variables, condition, expression: the set of the values that the expression takes |
 | `least`, `greatest`, `count`, `total`, `product`, `only` | one `values` |
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 
 ORDERS = frozenset({"lt", "le", "gt", "ge"})
 COMPARISONS = ORDERS | {"eq", "ne"}
@@ -28,11 +29,27 @@ PREDICATES = frozenset({"divides", "cong", "integer", "rational", "real", "prime
 QUANTIFIERS = frozenset({"forall", "exists"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies", "iff"})
 PROPOSITIONS = COMPARISONS | PREDICATES | QUANTIFIERS | CONNECTIVES
-BINDERS = QUANTIFIERS | {"sum", "prod", "values"}
+BINDERS = QUANTIFIERS | {"sum", "prod", "values", "function"}
 SELECTIONS = frozenset({"least", "greatest", "count", "total", "product", "only"})
 COUNTING = frozenset({"totient", "divisor_count", "divisor_sum", "digit_sum"})
 OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
 MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
+_ANY = range(1_000_000)
+ARITIES: dict[str, range | tuple[int, ...]] = {
+    **dict.fromkeys(["num", "var", "pi", "euler", "imaginary"], (0,)),
+    **dict.fromkeys(["neg", "abs", "floor", "ceil", "factorial", "conj", "re", "im", "sin", "cos", "tan"], (1,)),
+    **dict.fromkeys(["numerator", "denominator", "member", "not", *COUNTING, *PREDICATES, *SELECTIONS], (1,)),
+    **dict.fromkeys(["div", "pow", "mod", "binom", "root", "log", "divides", "implies", "iff"], (2,)),
+    **dict.fromkeys(COMPARISONS | QUANTIFIERS, (2,)),
+    **dict.fromkeys(["add", "mul", "gcd", "lcm", "min", "max"], _ANY[1:]),
+    **dict.fromkeys(["and", "or", "tuple"], _ANY),
+    "cong": (3,),
+    "values": (3,),
+    "sum": (4,),
+    "prod": (4,),
+    "cases": _ANY[2::2],
+}
+"""The operations on numbers that the kernel's general rules know, and how many arguments each takes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +60,13 @@ class Term:
     value: int | Fraction = 0
     sort: str = ""
     """A variable's domain: integer, rational, real or complex; natural or empty while that is still open."""
+    _hash: int = field(default=0, init=False, repr=False, compare=False)
+
+    def __hash__(self) -> int:
+        # Terms are keys everywhere, and hashing one anew would walk the whole tree.
+        if not self._hash:
+            object.__setattr__(self, "_hash", hash((self.op, self.args, self.name, self.value, self.sort)))
+        return self._hash
 
     def __add__(self, other: "Term | int") -> "Term":
         return make("add", self, other)
@@ -151,17 +175,19 @@ def bound_by(term: Term) -> list[Term]:
 def free(*terms: Term) -> list[Term]:
     """The free variables, in order of appearance."""
     found: dict[str, Term] = {}
-
-    def visit(term: Term, hidden: frozenset[str]) -> None:
-        if term.op == "var" and term.name not in hidden:
-            found.setdefault(term.name, term)
-        inner = hidden.union(v.name for v in bound_by(term)) if term.op in BINDERS else hidden
-        for place, arg in enumerate(term.args):
-            visit(arg, hidden if _is_limit(term, place) else inner)
-
     for term in terms:
-        visit(term, frozenset())
+        for variable in _free(term):
+            found.setdefault(variable.name, variable)
     return list(found.values())
+
+
+@lru_cache(maxsize=20_000)
+def _free(term: Term) -> tuple[Term, ...]:
+    if term.op == "var":
+        return (term,)
+    hidden = {variable.name for variable in bound_by(term)}
+    inside = (v for at, arg in enumerate(term.args) for v in _free(arg) if v.name not in hidden or _is_limit(term, at))
+    return tuple(dict.fromkeys(inside))
 
 
 def names(*terms: Term) -> set[str]:
@@ -190,6 +216,19 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
             if variable.name in arriving:
                 inner[variable.name] = fresh(variable.sort, term, *inner.values())
     return term.having(substitute(arg, values if _is_limit(term, at) else inner) for at, arg in enumerate(term.args))
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """`term` with `new` for each `old`, except where a letter of either is bound."""
+    letters = names(old, new)
+
+    def visit(part: Term) -> Term:
+        if part == old:
+            return new
+        hides = any(variable.name in letters for variable in bound_by(part))
+        return part.having(arg if hides and not _is_limit(part, at) else visit(arg) for at, arg in enumerate(part.args))
+
+    return substitute(term, {old.name: new}) if old.op == "var" else visit(term)
 
 
 def _is_limit(term: Term, place: int) -> bool:

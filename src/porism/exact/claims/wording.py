@@ -8,8 +8,8 @@ from porism.exact.claims.terms import (
     COMPARISONS,
     CONNECTIVES,
     EULER,
-    FALSE,
     IMAGINARY,
+    PREDICATES,
     PROPOSITIONS,
     QUANTIFIERS,
     SELECTIONS,
@@ -19,11 +19,15 @@ from porism.exact.claims.terms import (
     bound_by,
     contains,
     make,
+    names,
     num,
     parts,
+    rewritten,
+    substitute,
     var,
     walk,
 )
+from porism.exact.claims.topics.wording import exercise_words
 
 _SORTS = {"integer": ("integer", "整数"), "rational": ("rational", "有理数")}
 _SORTS |= {"real": ("real", "实数"), "complex": ("complex", "复数")}
@@ -34,6 +38,11 @@ _KINDS = {
     "prime": ("prime", "素数"),
     "square": ("a perfect square", "完全平方数"),
     "cube": ("a perfect cube", "完全立方数"),
+}
+_FUNCTIONS = {
+    "totient": (r"$\varphi$ is Euler's function", r"$\varphi$ 是欧拉函数"),
+    "divisor_count": (r"$\tau$ is the number of positive divisors", r"$\tau$ 是正因数的个数"),
+    "divisor_sum": (r"$\sigma$ is the sum of the positive divisors", r"$\sigma$ 是正因数之和"),
 }
 _SELECTED = {
     "least": ("the least value", "最小值"),
@@ -63,7 +72,7 @@ def declared(variables: list[Term], condition: Term) -> str:
         conditions = [part for part in conditions if part not in signs]
     kinds = []
     for (positive, sort), letters in groups.items():
-        noun = say("integers" if sort == "integer" else f"{sort} numbers", _SORTS[sort][1])
+        noun = say("integers" if sort == "integer" else f"{sort} numbers".strip(), _SORTS.get(sort, ("", "数"))[1])
         kinds.append(f"{say('positive ', '正') * positive}{noun} {', '.join(letters)}")
     if not conditions:
         return listed(kinds)
@@ -76,11 +85,14 @@ def declared(variables: list[Term], condition: Term) -> str:
 
 
 def _grouped(claim: Term) -> str:
-    return f"({words(claim)})" if claim.op in (CONNECTIVES | QUANTIFIERS) - {"not"} and claim.args else words(claim)
+    plain = claim.op == "not" and claim.args[0].op in PREDICATES
+    return f"({words(claim)})" if claim.op in CONNECTIVES | QUANTIFIERS and claim.args and not plain else words(claim)
 
 
 def words(term: Term) -> str:
     match term.op, term.args:
+        case "exercise", _:
+            return exercise_words(term)
         case "and" | "or", ():
             return say("true", "真") if term == TRUE else say("a contradiction", "矛盾")
         case "and", args:
@@ -102,6 +114,8 @@ def words(term: Term) -> str:
             return say(f"it is false that {_grouped(inner)}", f"{_grouped(inner)} 不成立")
         case op, (subject,) if op in _KINDS:
             return f"{words(subject)} {say('is ', '是')}{say(*_KINDS[op])}"
+        case "is", (subject,):
+            return f"{words(subject)} {say('is ', '是')}{say(*_SORTS.get(term.sort, ('natural', '自然数')))}"
         case op, (values,) if op in SELECTIONS:
             among, value, which = declared(bound_by(values), values.args[1]), maths(values.args[2]), say(*_SELECTED[op])
             return say(f"{which} of {value} over the {among}", f"{value}（取遍{among}）的{which}")
@@ -110,9 +124,13 @@ def words(term: Term) -> str:
     return maths(term)
 
 
+def _new_letter(*beside: Term) -> Term:
+    taken = {part.name for term in beside for part in walk(term)}
+    return next(var(name) for name in [*"MNSUV", *(f"M_{at}" for at in range(len(taken)))] if name not in taken)
+
+
 def _with_letter(term: Term, chosen: Term) -> str:
-    taken = {part.name for part in walk(term)}
-    letter = next(var(name) for name in [*"MNSTUV", *(f"M_{at}" for at in range(len(taken)))] if name not in taken)
+    letter = _new_letter(term)
 
     def put(part: Term) -> Term:
         return letter if part == chosen else part.having(map(put, part.args))
@@ -153,7 +171,27 @@ def reading(problem: Problem) -> str:
     notes = [say("$i$ is the imaginary unit", "$i$ 是虚数单位")] * any(IMAGINARY in walk(t) for t in problem.terms)
     if any("e" in latex(part) and EULER in part.args and part.op != "log" for t in problem.terms for part in walk(t)):
         notes.append(say("$e$ is Euler's number", "$e$ 是自然对数的底"))
-    return say(" ", "").join(map(sentence, [*given, _task(problem), *notes]))
+    used = {part.op for term in problem.terms for part in walk(term)}
+    notes += [say(*note) for op, note in _FUNCTIONS.items() if op in used]
+    problem, named = _with_names(problem)
+    return say(" ", "").join(map(sentence, [*given, *named, _task(problem), *notes]))
+
+
+def _with_names(problem: Problem) -> tuple[Problem, list[str]]:
+    """`problem` with a letter for each closed "least value …" inside a formula, and the sentences that name them."""
+    letters: dict[Term, Term] = {}
+
+    def named(part: Term) -> Term:
+        if part.op not in SELECTIONS or names(part) - names(*letters.values()):
+            return part
+        return letters.setdefault(part, _new_letter(*problem.terms, *letters.values()))
+
+    if problem.task == "ask" and problem.goal.op in SELECTIONS and not problem.answers:
+        return problem, []
+    problem = problem.mapped(lambda term: rewritten(term, named))
+    constants = {letter.name: Term("call", name=letter.name) for letter in letters.values()}
+    sentences = [say(f"let {maths(x)} be {words(s)}", f"设 {maths(x)} 为 {words(s)}") for s, x in letters.items()]
+    return problem.mapped(lambda term: substitute(term, constants)), sentences
 
 
 def _task(problem: Problem) -> str:
@@ -166,7 +204,7 @@ def _task(problem: Problem) -> str:
     goal = problem.goal
     if problem.task == "ask" and problem.answers:
         goal = all_of(make("eq", goal, answer) for answer in dict.fromkeys(problem.answers))
-    if goal.op in PROPOSITIONS or goal == FALSE:
+    if goal.op in PROPOSITIONS or problem.task == "prove":
         return for_all(problem.variables, problem.hypotheses, words(goal))
     among = declared(problem.variables, all_of(problem.hypotheses))
     if not (problem.variables or problem.hypotheses) or (contains(goal, SELECTIONS) and not problem.hypotheses):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from fractions import Fraction
 
 from porism.exact.claims.language import Unreadable, ambiguous, say
-from porism.exact.claims.terms import EULER, PI, Term, contains, make, names, num, var
+from porism.exact.claims.terms import EULER, PI, Term, contains, joined, make, names, num, var, walk
 from porism.exact.reading.cursor import Cursor
 from porism.exact.reading.dots import DOTS, series
 from porism.exact.reading.tokens import Token
@@ -32,13 +32,21 @@ class ExpressionReader(Cursor):
             open_ended = contains(terms[-1], ("sum", "prod")) and self._series_end == self.at
             terms.append(-self.product() if self.take().text == "-" else self._signed())
             percents.add(self.peek(-1).text == "%")
-            if open_ended and (terms[-1].args[0] if terms[-1].op == "neg" else terms[-1]).op == "num":
+            indices = {part.args[0].name for part in walk(terms[-2]) if part.op in ("sum", "prod")}
+            bare = (terms[-1].args[0] if terms[-1].op == "neg" else terms[-1]).op == "num"
+            if open_ended and (bare or indices & names(terms[-1])):
                 raise self.unclear(start)
         if len(percents) > 1:
             raise self.unclear(start)
         if DOTS in terms or -DOTS in terms:
             return series("sum", terms)
         whole = terms[0] if len(terms) == 1 else Term("add", tuple(terms))
+        if self.peek().kind == "operation":
+            sign, right = self.take().text, self._signed()
+            loose = {token.text for token in self.tokens[start : self.at]} & {"*", "/", "÷"}
+            if len(terms) > 1 or loose or self.peek().text in ("+", "-") or self.peek().kind == "operation":
+                raise self.unclear(start)
+            return Term("call", (whole, right), sign)
         if self.sees("bmod") or (self.sees("mod") and self._remainder_follows()):
             if len(terms) > 1:
                 raise self.unclear(start)
@@ -59,10 +67,10 @@ class ExpressionReader(Cursor):
 
     def product(self) -> Term:
         start, factors = self.at, self._juxtaposed()
-        while self.peek().text in ("*", "/"):
-            dividing = self.take().text == "/"
-            negative = self.accept("-")
-            following = [self.power()] if dividing else self._juxtaposed()
+        while self.peek().text in ("*", "/", "÷"):
+            sign = self.take()
+            dividing, negative = sign.text != "*", self.accept("-")
+            following = [self._divisor(sign, start)] if dividing else self._juxtaposed()
             if negative:
                 following[0] = -following[0]
             if not dividing:
@@ -73,13 +81,25 @@ class ExpressionReader(Cursor):
                 factors = [_multiplied(factors) / following[0]]
         return series("prod", factors) if DOTS in factors and len(factors) > 1 else _multiplied(factors)
 
+    def _divisor(self, sign: Token, start: int) -> Term:
+        """In "3/4 ÷ 1/2" and "3/4 / 1/2", the tight slash is the bar of a fraction."""
+        divisor, loose = self.power(), sign.text == "÷" or sign.spaced
+        if not self.sees("/"):
+            return divisor
+        if loose and not (self.peek().spaced or self.peek(1).spaced):
+            self.take()
+            return divisor / self.power()
+        if sign.text == "÷" or (not self.peek().spaced and self.peek(2).text == "/"):
+            raise self.unclear(start)
+        return divisor
+
     def _juxtaposed(self) -> list[Term]:
         start, factors = self.at, [self.power()]
         while self._factor_follows():
             before, token = self.peek(-1), self.peek()
             factors.append(self.power())
             previous, factor = factors[-2:]
-            mixed_number = previous.op == "num" and token.text == "frac" and _is_plain_fraction(factor)
+            mixed_number = previous.op == "num" and token.text in ("frac", "{") and _is_plain_fraction(factor)
             stray_number = token.kind == "number" and (factor.op != "pow" or previous.op == "num")
             if DOTS not in (previous, factor) and (mixed_number or stray_number or before.text in ("%", "°")):
                 raise self.unclear(start)
@@ -123,6 +143,11 @@ class ExpressionReader(Cursor):
         opener, inside = self.tokens[start], {token.text for token in self.tokens[start + 1 : self.at]}
         if opener.text == "{" and not (opener.tex or inside & {"[", "choose"}):
             raise ambiguous("{…}", say("Write ( ) or x - ⌊x⌋.", "请写 ( ) 或 x - ⌊x⌋。"))
+        # LaTeX does not show braces: {a+b}^2 is set as a + b².
+        beside = self.tokens[start - 1].text if start else "="
+        bound = self.peek().text in ("^", "!", "*", "/") or self._factor_follows() or beside not in ("=", "+", "(", "{")
+        if opener.text == "{" and inner.op == "add" and bound and "[" not in inside:
+            raise ambiguous("{…}", say("Write ( ).", "请写 ( )。"))
         if opener.text != "[":
             return
         whole = not contains(inner, ("root", "log")) and (self.sees("^") or not contains(inner, ("div",)))
@@ -220,7 +245,10 @@ class ExpressionReader(Cursor):
 
     def _number(self, text: str) -> Term:
         if self.accept("_"):
-            base = self._argument().value
+            written = self._argument()
+            if written.op == "var" and text.isdigit() and len(text) < 10:
+                return _in_base(text, written)
+            base = written.value
             if not (text.isdigit() and isinstance(base, int) and int(max(text)) < base and 2 <= base <= 36):
                 raise self.stuck()
             return num(int(text, base))
@@ -293,13 +321,20 @@ class ExpressionReader(Cursor):
         return make(op, var(index.text), first, last, body)
 
 
+def _in_base(digits: str, base: Term) -> Term:
+    """A numeral in an unknown base, which must be a whole number above every digit."""
+    places = [num(int(digit)) * base**power if power else num(int(digit)) for power, digit in enumerate(digits[::-1])]
+    valid = make("and", Term("is", (base,), sort="integer"), make("gt", base, max(int(max(digits)), 1)))
+    return make("cases", valid, joined("add", places[::-1]))
+
+
 def _multiplied(factors: list[Term]) -> Term:
     return factors[0] if len(factors) == 1 else Term("mul", tuple(factors))
 
 
 def _is_plain_fraction(term: Term) -> bool:
     term = term.args[0] if term.op == "pow" else term
-    return all(arg.op == "num" for arg in term.args)
+    return term.op == "div" and all(arg.op == "num" for arg in term.args)
 
 
 def _starts_with_d(term: Term) -> bool:

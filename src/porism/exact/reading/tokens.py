@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from porism.exact.claims.language import Unreadable, ambiguous, say, unread
-from porism.exact.claims.symbols import FUNCTIONS, GREEK, NUMBER_SETS, SYMBOLS, WORDS
+from porism.exact.claims.symbols import FUNCTIONS, GREEK, NUMBER_SETS, OPERATIONS, SYMBOLS, WORDS
 
 MAX_CHARACTERS = 4000
 
@@ -14,7 +14,7 @@ MAX_CHARACTERS = 4000
 @dataclass(frozen=True, slots=True)
 class Token:
     kind: str
-    """word, number, letter, function, symbol, set, or break (the edge of a formula or of a line)."""
+    """word, number, letter, function, symbol, operation, set, or break (the edge of a formula or of a line)."""
     text: str
     spaced: bool = False
     """Whether blank space comes before it."""
@@ -26,27 +26,56 @@ class Token:
 
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵏᵐˣʸᵃᵇ", "0123456789+-=()nikmxyab")
 _LOWERED = str.maketrans("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₙₖₘᵢ", "0123456789+-=()nkmi")
+_VARIANTS = [("epsilon", "ϵ", "ε"), ("theta", "θ", "ϑ"), ("kappa", "κ", "ϰ"), ("rho", "ρ", "ϱ"), ("phi", "ϕ", "φ")]
+_VARIANTS += [
+    (name, GREEK[name], "ς" if name == "sigma" else "(?!)") for name in GREEK if name[0].isupper() or name == "sigma"
+]
+_TH = "(?:st|nd|rd|th)"
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
+        (r"(\\\\)|\\\)(?=\\\(|\$)", lambda m: m[1] or "$ "),
+        (r"(\\\\)|\\[()]", lambda m: m[1] or "$"),
         (r"\\(?:mathbb|Bbb)\s*(?:\{\s*([NZQRC])\s*\}|([NZQRC]))", lambda m: NUMBER_SETS[m[1] or m[2]]),
         (r"\\mathbf\s*\{([NZQRC])\}|\\([NZQRC])(?![A-Za-z])", lambda m: NUMBER_SETS[m[1] or m[2]]),
         (r"(?<=\d)(?:\{,\}|,\\!\s*|\\,)(?=\d{3}(?!\d))", ""),
         (r"[_^]\{\s*\}", ""),
+        (
+            r"(?s)\\left *\\\{\s*\\begin\{(?:array\} *\{[^{}]*|matrix|aligned)\}(.*?)\\end\{\w+\}\s*\\right *\.",
+            r"\\begin{cases}\1\\end{cases}",
+        ),
+        (r"(?<=\b[xy])(\$?)-(?=intercept|coordinate)", r"\1 "),
+        (r"(?<=[a-z\d)] )\\Delta(?= [a-z\d(])|\\,\s*\\Delta\s*\\,", " ∇ "),
+        (r"(?:\\q?quad\s*)+(?=(?:\+|\\(?:cdot|times|div)(?![a-z]))\s*\\q?quad)", " "),
+        (r"(?:\\q?quad\s*)+-\s*\\q?quad", " - "),
+        (r"(?i)\b(base|second|third)-(?=\$?\d|ten|smallest|largest)", r"\1 "),
         (r"\\not\s*=", "≠"),
         (r"\\not\s*\\equiv", "≢"),
         (r"\\not\s*(?:\\mid|\|)", "∤"),
-        (r"\\(?:left|right)\.|\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle|limits|nonumber)(?![A-Za-z])", " "),
-        (r"\\(?:operatorname|mathrm|text|textrm|rm)\s*\{\s*(gcd|lcm|mod|Re|Im)\s*\}", r" \1 "),
+        (r"\\(?:left|right)\.|\\(?:(?:display|text|script)style|(?:no)?limits|nonumber|notag)(?![A-Za-z])", " "),
+        (r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z]) ?", ""),
+        (
+            r"\\(?:operatorname|mathrm|text|textrm|rm)\s*\{\s*(gcd|lcm|mod|Re|Im|digitsum|numerator|denominator)\s*\}",
+            r" \1 ",
+        ),
         (r"\\mathrm\s*\{([ieC])\}|\\mathop(?![A-Za-z])\s*(?:\{([^{}]*)\})?", lambda m: f" {m[1] or m[2] or ''} "),
-        (r"(?:\\[,;:! ]|~)", " "),
+        (r"(\\\\)(?:\[\d[\w.]*\])?|\\[,;:!>\s]|~", lambda m: m[1] or " "),
+        (
+            r"\\(?:(?:neg)?(?:thin|med|thick)space|en(?:space|skip)|(?:nobreak)?space|hfill|(?:math)?strut)(?![A-Za-z])",
+            " ",
+        ),
+        (r"\\(?:[hvm]space\*?|[hv]?phantom)\s*\{[^{}]*\}|\\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*(?:mu|pt|e[mx])", " "),
+        (
+            rf"(?:\^[\s{{]*(?:\\[a-z]+[\s{{]*)?{_TH}[\s}}]*|(?<=[\dn$])-?{_TH})(?=\$? +(?:term|and|digit))",
+            r"\\text{ nth }",
+        ),
         (r"(?:\.\s?){2}\.(?:\.\.\.)?|···", "..."),
     ]
 ]
 _ENVIRONMENT = r"\\(?:begin|end)\{(?:align|aligned|equation|gather|gathered|eqnarray|split|displaymath)\*?\}"
 _TOKEN = re.compile(
     rf"""(?P<space>\s+)
-    |(?P<edge>\$\$?|\\[\[\]()]|{_ENVIRONMENT})
+    |(?P<edge>\$\$?|\\[\[\]]|{_ENVIRONMENT})
     |(?P<cases>\\(?:begin|end)\{{cases\}})
     |(?P<gap>\\\\|\\q?quad(?![A-Za-z])|&)
     |\\(?:text|textrm|textit|textbf|mbox|emph)\s*\{{(?P<prose>[^{{}}]*)\}}
@@ -60,10 +89,15 @@ _SHORT_WORD = re.compile("[cmk]m|kg|ml|ft|oz|lb|hr|d[xyt]|i[sfnt]|o[frn]|[tns]o|
 _HYPHENATED = re.compile(r"(?i)\b(non|one|two|three|four|five|six|co)-(?=[a-z]{4})")
 
 
-def scan(text: str, *, tex: bool = False, vocabulary: Collection[str] = ()) -> list[Token]:
-    """The tokens of `text`. Outside LaTeX delimiters, a run of letters in `vocabulary` is a word."""
+def scan(
+    text: str, *, tex: bool = False, vocabulary: Collection[str] = (), signs: Mapping[str, Token] | None = None
+) -> list[Token]:
+    """The tokens of `text`. Outside LaTeX delimiters, a run of letters in `vocabulary` is a word.
+
+    `signs` gives the token of a command, character or run of letters, in place of its usual one.
+    """
     check_length(text)
-    return list(_scan(_respelled(text), tex, vocabulary))
+    return list(_scan(respelled(text), tex, vocabulary, signs or {}))
 
 
 def check_length(text: str) -> None:
@@ -76,7 +110,9 @@ def check_length(text: str) -> None:
         )
 
 
-def _respelled(text: str) -> str:
+def respelled(text: str) -> str:
+    """`text` with one spelling for what has several, and without what only sets sizes and spaces."""
+    _check_variants(text)
     text = re.sub(f"[{''.join(map(chr, _RAISED))}]+", lambda m: f"^{{{m[0].translate(_RAISED)}}}", text)
     text = re.sub(f"[{''.join(map(chr, _LOWERED))}]+", lambda m: f"_{{{m[0].translate(_LOWERED)}}}", text)
     text = _HYPHENATED.sub(r"\1 ", "".join(map(_plain, text)))
@@ -85,25 +121,39 @@ def _respelled(text: str) -> str:
     return text
 
 
+def _check_variants(text: str) -> None:
+    """The two forms of a Greek letter are read as one letter, so a text that has both is refused."""
+    for name, usual, variant in _VARIANTS:
+        if re.search(rf"\\{name}(?![A-Za-z])|{usual}", text) and re.search(rf"\\var{name}(?![A-Za-z])|{variant}", text):
+            raise ambiguous(
+                name,
+                say("It is written in two forms. Use one, or two letters.", "它有两种写法。请统一，或换一个字母。"),
+            )
+
+
 def _plain(char: str) -> str:
     """Full-width and italic forms as ordinary characters. Other look-alikes may mean something else, and stay."""
     if char.isascii():
         return char
+    if char in "，（":  # These carry their own blank space.
+        return ", " if char == "，" else " ("
     form, name = unicodedata.normalize("NFKC", char), unicodedata.name(char, "")
     if name.startswith("VULGAR FRACTION"):
         return r"\frac{" + form.replace("⁄", "}{") + "}"
-    if name.startswith(("FULLWIDTH", "MATHEMATICAL ITALIC")) or char in "…ϕϵ" or char.isspace():
+    if name.startswith(("FULLWIDTH", "MATHEMATICAL ITALIC")) or char in "…ϕϵϑϰϱµ" or char.isspace():
         return form
     return "" if char in "\u200b\u2060\ufeff" else char
 
 
-def _scan(text: str, tex: bool, vocabulary: Collection[str]) -> Iterator[Token]:
+def _scan(text: str, tex: bool, vocabulary: Collection[str], signs: Mapping[str, Token]) -> Iterator[Token]:
     at, spaced, depth, environments, delimited, in_cases = 0, True, 0, 0, tex, False
     while found := _TOKEN.match(text, at):
         kind, piece, at = found.lastgroup, found[0], found.end()
         tex = delimited or environments > 0 or in_cases
         new: list[Token] = []
-        if kind == "space":
+        if piece in signs:
+            new = [signs[piece]]
+        elif kind == "space":
             new = [Token("break", "\n")] if "\n" in piece and not tex else []
         elif kind == "edge":
             if piece.endswith("}"):
@@ -120,7 +170,7 @@ def _scan(text: str, tex: bool, vocabulary: Collection[str]) -> Iterator[Token]:
             elif piece != "&":
                 new = [Token("break", "\n")]
         elif kind == "prose":
-            yield from _scan(found["prose"], False, vocabulary)
+            yield from _scan(found["prose"], False, vocabulary, signs)
         elif kind == "number":
             # Inside brackets the comma of gcd(12,180) separates two numbers.
             if depth == 0 and (grouped := _GROUPED.match(text, found.start())):
@@ -135,7 +185,7 @@ def _scan(text: str, tex: bool, vocabulary: Collection[str]) -> Iterator[Token]:
         else:
             if piece == "!=" and not spaced:
                 # "$a!=b$" is typed for "not equal", but not in a formula that already has a factorial.
-                formula = re.split(r"\$|\\[\[(]", text[: found.start()])[-1]
+                formula = re.split(r"\$|\\\[", text[: found.start()])[-1]
                 if not (tex and re.search(r"(?<!\\)!(?!=)", formula)):
                     raise ambiguous("!=", say("Write “≠”, or “! =” for a factorial.", "请写“≠”；阶乘请写“! =”。"))
                 piece, at = "!", at - 1
@@ -171,6 +221,8 @@ def _other(piece: str) -> list[Token]:
     command = piece[1:] if piece.startswith("\\") else ""
     if piece in SYMBOLS:
         return [Token("symbol", SYMBOLS[piece])]
+    if piece in OPERATIONS:
+        return [Token("operation", OPERATIONS[piece])]
     if piece in WORDS:
         return [Token("word", word) for word in WORDS[piece].split()]
     if command in FUNCTIONS:
@@ -213,6 +265,12 @@ def function_names(tokens: list[Token]) -> frozenset[str]:
             certain.add(token.text)
         else:
             bare.add(token.text)
+    # After "y = x²", y(2 + 1) is a value of y.
+    joined = " ".join(text if len(text) == 1 or text.isdigit() else "·" for text in texts)
+    certain |= set(re.findall(r"(?<![-+*/^(] )([A-Za-z]) = [^=]*[a-z].* \1 \( [^A-Za-z()]*\)", joined))
+    certain |= set(
+        re.findall(r"([A-Za-z]) _ [01] , \1 _ [12] , (?:\1 _ [23] , )?\.\.\. (?!, \1)", " ".join([*texts, ""]))
+    )
     return frozenset(certain | (called - bare))
 
 

@@ -4,7 +4,9 @@ A kind, a set or a property means a proposition about the placeholder `IT`.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 from porism.exact.claims.language import Unreadable
@@ -16,15 +18,18 @@ from porism.exact.claims.terms import (
     Term,
     all_of,
     any_of,
+    contains,
     free,
     make,
     num,
     parts,
     substitute,
     var,
+    walk,
 )
 from porism.exact.reading.formula import read_tokens
 from porism.exact.reading.grammar.items import Item
+from porism.exact.reading.grammar.marks import CONSTANT, marked
 from porism.exact.reading.grammar.rules import Parser, always, define, rule, same, terminal
 from porism.exact.reading.tokens import Token
 
@@ -77,9 +82,8 @@ define("name", lambda term: term if term.op == "var" else None, "{expression}")
 define("names", lambda name, rest: (name, *(rest or ())), f"{{name}} [(, [{AND}] | {AND}) {{names}}]")
 define("names", lambda t: t.args if t.op == "tuple" and all(a.op == "var" for a in t.args) else None, "{expression}")
 define("comma_names", lambda name, rest: (name, *(rest or ())), "{name} , [{comma_names}]")
-for _value, _words in enumerate(
-    ["zero | 零", "one | 一", "two | 两 | 二", "three | 三", "four | 四", "five | 五", "six | 六"]
-):
+_COUNTS = "zero|零 one|一 two|两|二 three|三 four|四 five|五 six|六 seven|七 eight|八 nine|九 ten|十 eleven twelve"
+for _value, _words in enumerate(_COUNTS.split()):
     define("count", always(num(_value)), _words)
 
 INTEGER, POSITIVE = is_a("integer"), make("gt", IT, 0)
@@ -106,6 +110,7 @@ _ADJECTIVES = {
 }
 for _words, _meaning in _ADJECTIVES.items():
     define("adjective", always(all_of(_meaning)), f"({_words}) [的]")
+define("adjective", always([is_a("natural"), INTEGER]), "whole")
 define("adjectives", lambda first, rest: all_of([first, rest or TRUE]), "{adjective} [{adjectives}]")
 
 
@@ -116,7 +121,7 @@ def _digits(count: Term) -> Term | None:
     return all_of([INTEGER, make("ge", IT, 10 ** int(count.value - 1)), make("le", IT, 10 ** int(count.value) - 1)])
 
 
-@rule("plain_kind", "[{adjectives}] (number | numbers | constant | constants | 数)")
+@rule("plain_kind", "[{adjectives}] (number | numbers | 数)")
 def _numbers(adjectives: Term | None) -> Term:
     """ "Positive numbers" are real; "numbers" and "positive x" leave the domain open."""
     said = parts(adjectives or TRUE, "and")
@@ -124,9 +129,38 @@ def _numbers(adjectives: Term | None) -> Term:
     return all_of([is_a("real")] * signed + said)
 
 
+@rule("plain_kind", "[{adjectives}] (constant | constants | 常数)")
+def _constants(adjectives: Term | None) -> Term:
+    said = _numbers(adjectives)
+    return marked(said if contains(said, ("is",)) else all_of([is_a("real"), said]), CONSTANT)
+
+
+define("adjectives", lambda rest: marked(rest, CONSTANT), "(fixed | given | 给定 [的] | 固定 [的]) {adjectives}")
+
+
+@rule("plain_kind", "{adjectives} (divisor | divisors | factor | factors) of {operand}")
+def _divisors(adjectives: Term, whole: Term) -> Term | None:
+    """Only with a word that settles whether negative ones count."""
+    settled = any(part.op in ("gt", "prime") for part in parts(adjectives, "and"))
+    return (
+        all_of([INTEGER, adjectives, make("divides", IT, whole), make("le", IT, make("abs", whole))])
+        if settled
+        else None
+    )
+
+
+@rule("plain_kind", "{adjectives} multiple of {operand}", "[{adjectives}] multiples of {operand}")
+def _multiples(adjectives: Term | None, factor: Term) -> Term | None:
+    """Not of π or √2, whose multiples are no integers."""
+    whole = not contains(factor, ("pi", "root", "div")) and all(part.value.denominator == 1 for part in walk(factor))
+    return all_of([INTEGER, adjectives or TRUE, make("divides", factor, IT)]) if whole else None
+
+
 define("plain_kind", same, "{adjectives}")
 define("plain_kind", lambda adjectives: adjectives or TRUE, "[{adjectives}] (value | values) [of | for]")
 define("kind", same, "[a | an] {plain_kind}")
+define("kind", lambda count, kind: all_of([count, kind]) if count.value in range(2, 10) else None, "{unit} {plural}")
+define("plural", _numbers, "[{adjectives}] numbers")
 define("kind", lambda count, kind: all_of([count, kind]) if count.value else None, "{count} [个] {plain_kind}")
 
 _SORTS = dict(zip("NZQRC", ("natural", "integer", "rational", "real", "complex"), strict=True))
@@ -206,6 +240,7 @@ def _named(kind: Term, variables: tuple[Term, ...], within: Term | None = None) 
 
 
 define("kind_group", _named, "{2:names} (in | 属于) {1:set}")
+define("kind_group", _named, "{kind} , {names} ,")
 define("group", same, "{kind_group}", "{bounded}")
 define("group", _named, "{2:names} {1:adjectives}")
 
@@ -218,6 +253,13 @@ def _last_bounded(kind: Term, others: tuple[Term, ...], last: Declaration) -> li
     variables = others + last.variables
     each = all_of(substitute(last.condition, {last.variables[0].name: name}) for name in variables)
     return [_of_kind(kind, Declaration(variables, condition)) for condition in (last.condition, each)]
+
+
+@rule("kind_group", "{kind} {bounded} and {bounded}")
+def _both_bounded(kind: Term, first: Declaration, second: Declaration) -> Declaration | None:
+    """ "Real numbers x ≠ 1 and y ≠ 1"."""
+    both = _together(first, second)
+    return _of_kind(kind, both) if both and len(both.variables) == 2 else None
 
 
 @rule("groups", f"{{kind_group}} (, [{AND}] | {AND}) [for] [{EVERY}] {{later_groups}}")
@@ -240,7 +282,49 @@ define("later_groups", same, "{kind_group}")
 define("groups", same, "{group}")
 define("variables", same, "{groups}")
 define("variables", Declaration, "{names}")
+define("variables", Declaration.given, "({groups} | {bare_names}) in the (range | interval) {relation}")
+define("variables", Declaration.given, "{kind_group} , {range_of} ,")
+define("range_of", lambda bounds: bounds if bounds.op == "and" else None, "{relation}")
+define("bare_names", Declaration, "{names}")
 define("declaration", Declaration.given, f"{{variables}} [[,] {SUCH_THAT} {{conditions}}]")
 define("declaration", Declaration.given, "{variables} [,] where {conditions}", "{variables} < {conditions} >")
+Fold = Callable[[tuple[Term, ...]], Term | None]
+Totals = tuple[tuple[Fold, Term], ...]
+
+
+def _geometric_mean(numbers: tuple[Term, ...]) -> Term:
+    mean = make("root", Term("mul", numbers), len(numbers))
+    return make("cases", all_of(make("ge", x, 0) for x in numbers), mean) if not free(*numbers) else mean
+
+
+define("mean", always(lambda numbers: Term("add", numbers) / len(numbers)), "average | [arithmetic] mean")
+define("mean", always(_geometric_mean), "geometric mean")
+define("fold", same, "{mean}")
+define("fold", always(partial(Term, "add")), "sum")
+define("fold", always(partial(Term, "mul")), "product")
+define("fold", always(partial(Term, "gcd")), "greatest common (divisor | factor)")
+define("fold", always(partial(Term, "lcm")), "least common multiple")
+define("fold", always(lambda xs: make("abs", xs[0] - xs[1]) if len(xs) == 2 else None), "[positive] difference")
+# What is said of several numbers together, as pairs of an operation and its result.
+define(
+    "totals",
+    lambda op, value, rest: ((op, value), *(rest or ())),
+    "(whose {fold} is | [with] [a | an] {fold} [of]) {expression} [and {totals}]",
+)
+
+
+def with_totals(numbers: tuple[Term, ...], totals: Totals) -> Term | None:
+    said = [make("eq", total, value) for fold, value in totals if (total := fold(numbers))]
+    return all_of(said) if len(numbers) > 1 and len(said) == len(totals) else None
+
+
+@rule("declaration", "{kind_group} {totals}")
+def _totalled(declared: Declaration, totals: Totals) -> Declaration | None:
+    said = with_totals(declared.variables, totals)
+    return declared.given(said) if said else None
+
+
+define("variables", _named, "[ordered] (pairs | triples) of {plain_kind} {names}")
+define("variables", _named, "[ordered] (pair | pairs | triple | triples) {2:names} of {1:plain_kind}")
 define("declaration", Declaration.given, "满足 {2:conditions} 的 {1:variables}")
 define("plain_kind", lambda comparison, kind: all_of([kind, comparison]), "{chinese_comparison} 的 {plain_kind}")

@@ -2,24 +2,29 @@
 
 from functools import partial
 
+from porism.exact.claims.evaluate import constant
 from porism.exact.claims.terms import (
+    TRUE,
     Term,
     all_of,
     any_of,
     contains,
+    free,
     make,
     parts,
 )
 from porism.exact.reading.grammar.kinds import AND, INTEGER, IT
+from porism.exact.reading.grammar.marks import ALWAYS, DENIED, marked
 from porism.exact.reading.grammar.rules import define, rule, same
 
-_IS = "(is [always] | must be | will be | [都 | 均 | 总 | 一定 | 必 | 恒] (是 | 为))"
+_IS = "(is | will be | [都 | 均] (是 | 为))"
+_SURELY = "(总 | 一定 | 必 | 恒)"
 OR = "(or | 或 [者])"
 
 
 def denied(claim: Term) -> Term:
     """Denial in words, which unlike "≠" may take a following "for all" into its scope."""
-    return Term("not", (claim,), name="in words")
+    return Term("not", (claim,), name=DENIED)
 
 
 def _it(op: str, value: Term) -> Term:
@@ -36,14 +41,38 @@ for _op, _english, _chinese in [
 ]:
     define("comparison", partial(_it, _op), f"({_english}) {{value}}")
     define("chinese_comparison", partial(_it, _op), f"({_chinese}) {{expression}}")
+define("comparison", lambda a, b: all_of([_it("gt", a), _it("lt", b)]), "strictly between {value} and {value}")
+
+
+@rule("comparison", "(between {value} and | from {value} (to | through)) {value} [,] inclusive [,]")
+@rule("comparison", "from {value} (to | through) {value}")
+def _within(low: Term, high: Term) -> Term:
+    if (constant(high - low) or 0) <= 0:
+        low, high = make("min", low, high), make("max", low, high)
+    return all_of([_it("ge", low), _it("le", high)])
+
+
+@rule("comparison", "between {value} and {value}")
+def _between(low: Term, high: Term) -> list[Term]:
+    """With its ends, or without."""
+    closed = _within(low, high)
+    return [all_of(make(bound.op[0] + "t", *bound.args) for bound in closed.args), closed]
+
+
 define("factors", lambda first, rest: (first, *(rest or ())), f"{{value}} [(, [and] | {AND}) [by] {{factors}}]")
 
 
 @rule("comparison", "(divisible (by | with) | [a] (multiple | multiples) of) [both] {factors}")
 @rule("chinese_comparison", "[能 | 可以 | 可] 被 {factors} 整除")
 @rule("property", "{factors} 的倍数")
-def _multiple(factors: tuple[Term, ...]) -> Term:
-    return all_of(make("divides", factor, IT) for factor in factors)
+def _multiple(factors: tuple[Term, ...]) -> Term | None:
+    whole = not any(contains(factor, ("pi",)) for factor in factors)
+    return all_of(make("divides", factor, IT) for factor in factors) if whole else None
+
+
+@rule("property", "(an (integer | integral) | a) multiple of {value}", "{value} 的整数倍")
+def _whole_multiple(unit: Term) -> Term | None:
+    return Term("is", (IT / unit,), sort="integer") if contains(unit, ("pi",)) and not free(unit) else None
 
 
 @rule("comparison", "not {comparison}")
@@ -84,7 +113,15 @@ define(
 )
 define("properties", lambda options: any_of(_it("eq", option) for option in options), "[either] {options}")
 
-define("predicate", same, f"{_IS} {{properties}}", "[都 | 均 | 总 | 一定 | 必 | 恒] {chinese_comparison}")
+define("predicate", same, f"{_IS} {{properties}}", "[都 | 均] {chinese_comparison}")
+define("predicate", partial(marked, mark=ALWAYS), "{invariable}")
+define(
+    "invariable",
+    same,
+    f"(is always | must be | {_SURELY} (是 | 为)) {{properties}}",
+    f"{_SURELY} {{chinese_comparison}}",
+)
+define("invariable", lambda value: make("divides", IT, value), "always divides {value}")
 
 
 @rule("predicate", "(is not | cannot be | 不是 | 不为) {property}")
@@ -94,20 +131,31 @@ def _is_not(inner: Term) -> Term | None:
 
 
 define(
-    "predicate",
+    "invariable",
     lambda inner: _is_not(inner) and make("not", inner),
     "(is never | can never be | 不可能是 | 都不是) {property}",
 )
-define("predicate", lambda value: make("divides", IT, value), "([always] divides | [能] 整除) {value}")
+define("predicate", partial(_it, "gt"), "(exceeds | exceed) {value}")
+define("predicate", partial(_it, "le"), "(does | do) not exceed {value}")
+define("predicate", same, "(lies | lie) {comparison}")
+define("predicate", lambda value: make("divides", IT, value), "(divide | divides | [能] 整除) {value}")
 define("predicate", lambda value: denied(make("divides", IT, value)), "(does not divide | 不 [能] 整除) {value}")
-define("predicate", lambda value: make("not", make("divides", IT, value)), "never divides {value}")
+define("invariable", lambda value: make("not", make("divides", IT, value)), "never divides {value}")
 
 
-@rule(
-    "predicate",
-    "(leaves | gives | has) [a] remainder [of] {last_option}"
-    " (when divided by | (on | upon) division by | modulo) {value}",
-)
+_LEAVES = "(leaves | gives | has | leave | give | have)"
+_DIVIDED = "(when [it is] divided by | (on | upon) division by | modulo)"
+define("predicate", same, f"{_LEAVES} {{remainders}}")
+define("remainders", lambda a, b: all_of([a, b or TRUE]), "{one_remainder} [(, [and] | and) {remainders}]")
+
+
+@rule("one_remainder", f"[a] remainder [of] {{expression}} {_DIVIDED} [each of] {{values}}")
+def _leaves_each(remainder: Term, moduli: tuple[Term, ...]) -> Term:
+    return all_of(_leaves((remainder,), modulus) for modulus in moduli)
+
+
+@rule("one_remainder", f"[a] remainder [of] {{last_option}} {_DIVIDED} {{value}}")
+@rule("predicate", f"[,] {_DIVIDED} {{2:expression}} [,] {_LEAVES} [a] remainder [of] {{1:last_option}}")
 @rule("predicate", "(除以 {2:expression} | 被 {2:expression} 除) 余 {1:last_option}")
 def _leaves(remainders: tuple[Term, ...], modulus: Term) -> Term:
     return any_of(make("eq", make("mod", IT, modulus), remainder) for remainder in remainders)

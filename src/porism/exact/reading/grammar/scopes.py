@@ -1,68 +1,111 @@
 """Settles which quantifier each letter belongs to, and refuses a reading in which that is unclear."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 
-from porism.exact.claims.language import Unreadable, say, unread
+from porism.exact.claims.language import Misfit, unread
 from porism.exact.claims.latex import latex
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.terms import (
     BINDERS,
-    EULER,
-    IMAGINARY,
     ORDERS,
+    SELECTIONS,
     Term,
     all_of,
     bound_by,
+    contains,
     free,
+    implies,
     joined,
     make,
     names,
     parts,
     quantified,
     substitute,
+    var,
     walk,
 )
-from porism.exact.reading.grammar.kinds import IT, about
+from porism.exact.reading.grammar.doubts import assumptions
+from porism.exact.reading.grammar.identities import with_identities
+from porism.exact.reading.grammar.kinds import IT, about, is_a
+from porism.exact.reading.grammar.letters import alike, check_sorts, declared_names, with_constants
+from porism.exact.reading.grammar.marks import DENIAL, ROOTS, check_always, check_marks, unclear_range, unmarked
 from porism.exact.reading.grammar.values import OPEN
 
 
-def scoped(problem: Problem) -> Problem:
-    problem = _with_selection(_opened(_with_constants(problem)))
+def scoped(written: Problem, constants: Collection[str] = ()) -> list[Problem]:
+    """One problem for each way to bind the letters. Those in `constants` were said to be the constants."""
+    if written.task == "ask" and len({len(parts(term, "tuple")) for term in (written.goal, *written.answers)}) > 1:
+        raise Misfit(unread(latex(written.answers[0])))
+    check_always(written := with_identities(_with_named_values(written)))
+    return [_scoped(problem) for chosen in with_constants(written, constants) for problem in _with_denials(chosen)]
+
+
+def _with_named_values(problem: Problem) -> Problem:
+    """After "let M be the least n such that …", M is that number."""
+    for hypothesis in problem.hypotheses:
+        if hypothesis.op == "eq" and hypothesis.args[0].op == "var" and hypothesis.args[1].op in SELECTIONS:
+            letter, value = hypothesis.args
+            others = [h for h in problem.hypotheses if h != hypothesis]
+            if (
+                not free(value)
+                and value.args[0].args[0] != OPEN
+                and not names(*bound_by(value.args[0])) & names(*others)
+            ):
+                rest = replace(problem, hypotheses=tuple(others))
+                return _with_named_values(rest.mapped(partial(substitute, values={letter.name: value})))
+    return problem
+
+
+def _scoped(written: Problem) -> Problem:
+    problem = _with_real_parameters(_with_selection(_opened(written)))
     declared = names(*problem.hypotheses)
-    problem = replace(problem, goal=_with_unknowns(problem.goal, declared))
+    problem = problem.mapped(
+        lambda term: _with_unknowns(term, declared if term == problem.goal else _beside(term, problem))
+    )
     if problem.task != "solve":
         outside = names(*problem.terms)
         for term in problem.terms:
             _check_bindings(term, outside, declared)
-    _check_shapes(problem)
-    return problem
+    check_marks(problem)
+    _check_shapes(problem := problem.mapped(unmarked))
+    check_sorts(problem)
+    return replace(problem, assumptions=tuple(assumptions(written, problem)))
 
 
-def _unclear(name: str) -> Unreadable:
-    return Unreadable(say(f"It is not clear which values {name} ranges over.", f"{name} 的取值范围不明确。"))
+def _with_real_parameters(problem: Problem) -> Problem:
+    """An equation in x is said to have real roots only when its coefficients are real."""
+    equations = [p for t in problem.terms for p in walk(t) if p.op == "solvable" and p.args[1] == is_a("real")]
+    given = names(*(equation.args[0] for equation in equations if equation.args[2:] == (var("x"),)))
+    given -= names(*(term for term in problem.terms if contains(term, ("imaginary", "conj"))))
+    loose = [v for v in problem.variables if v.name in given - declared_names(problem) - {"x"}]
+    real = tuple(Term("is", (letter,), sort="real") for letter in loose)
+    return replace(problem, hypotheses=(*real, *problem.hypotheses))
 
 
-def _with_constants(problem: Problem) -> Problem:
-    """`i` and `e` are the constants, unless they are declared, constrained, asked for, or one of a row of letters."""
-    everything = [part for term in problem.terms for part in walk(term)]
-    letters = {part.name for part in everything if part.op == "var"}
-    own = {part.args[0].name for part in everything if part.op in ("is", "member") and part.args[0].op == "var"}
-    own |= {v.name for part in everything if part.op not in ("sum", "prod") for v in bound_by(part)}
-    premises = [part.args[0] for part in everything if part.op == "implies"]
-    given = [h for h in parts(all_of([*problem.hypotheses, *premises]), "and") if h.op in (*ORDERS, "eq", "ne")]
-    own |= {h.args[0].name for h in given} | {problem.goal.name}
-    # Nobody assumes "2e > 1" of the constant, but "i² = -1" is often said of it.
-    own |= {name for h in given for name in names(h) if names(h) == {"e"} or (names(h) == {"i"} and h.op != "eq")}
-    own |= {"e"} if letters & {"d", "f"} else set()
-    own |= {"i"} if "j" in letters else set()
-    constants = {name: value for name, value in (("i", IMAGINARY), ("e", EULER)) if name not in own}
-    return problem.mapped(lambda term: substitute(term, constants))
+def _beside(hypothesis: Term, problem: Problem) -> set[str]:
+    return names(*(term for term in problem.terms if term != hypothesis))
+
+
+def _with_denials(problem: Problem) -> list[Problem]:
+    """ "It is not true that x² > x" denies it of each x, or only that it holds for all x."""
+    goal = problem.goal
+    loose = [letter for letter in free(goal) if letter.name not in names(*problem.hypotheses)]
+    if goal.name != DENIAL or not free(goal):
+        for part in (part for part in walk(goal) if part.name == DENIAL and free(part)):
+            if names(part) & names(*loose) or part.args[0].op in ("implies", "iff"):
+                raise unclear_range(free(part)[0].name)
+        return [problem]
+    whole = quantified("forall", problem.variables, implies(all_of(problem.hypotheses), goal.args[0]))
+    # Nobody denies an implication meaning that its premise always holds.
+    narrow = [problem] * (goal.args[0].op != "implies" or not loose)
+    return [*narrow, replace(problem, hypotheses=(), goal=make("not", whole))]
 
 
 def _opened(problem: Problem) -> Problem:
     """Moves the claim's leading "for all" and "if" among the hypotheses."""
-    hypotheses, goal = list(problem.hypotheses), problem.goal
+    hypotheses, goal = [part for h in problem.hypotheses for part in _witnessed(h, problem)], problem.goal
     while problem.task == "prove" and goal.op in ("forall", "implies"):
         if goal.op == "implies":
             hypotheses += parts(goal.args[0], "and")
@@ -72,9 +115,19 @@ def _opened(problem: Problem) -> Problem:
             # "Let n be an integer. For all n > 1 …" goes on about the same n; "Let x > 0. For all real x …" may not.
             again = [part for part in walk(goal) if part.op == "is" and part.args[0].name == name]
             if any(h.op not in ("is", *ORDERS) or (again and h not in walk(goal)) for h in earlier):
-                raise _unclear(name)
+                raise unclear_range(name)
         goal = goal.args[1]
     return replace(problem, hypotheses=tuple(dict.fromkeys(hypotheses)), goal=goal)
+
+
+def _witnessed(hypothesis: Term, problem: Problem) -> list[Term]:
+    """After "there is an x such that …", a question about x is about that x."""
+    body, bound = hypothesis, set()
+    while body.op == "exists":
+        bound.add(body.args[0].name)
+        body = body.args[1]
+    asked = problem.task == "ask" and bound & names(problem.goal) and not bound & names(*problem.hypotheses)
+    return parts(body, "and") if asked else [hypothesis]
 
 
 def _selections(term: Term) -> Iterator[Term]:
@@ -93,15 +146,21 @@ def _with_selection(problem: Problem) -> Problem:
     if not chosen:
         return problem
     if len(chosen) > 1:
-        raise _unclear(latex(chosen[0].args[2]))
+        raise unclear_range(latex(chosen[0].args[2]))
     subject, condition, value = chosen[0].args
     if subject == OPEN:
-        taken = list(problem.hypotheses)
+        # In "let k > 0; find the least t + k/t for t > 0", only t varies.
+        linked = names(condition) or names(value, *problem.hypotheses)
+        for _ in problem.hypotheses:
+            linked |= names(*(h for h in problem.hypotheses if names(h) & linked and h.op != "is" and not _fixes(h)))
+        taken = [h for h in problem.hypotheses if names(h) & linked or _fixes(h)]
         variables = free(value, condition, *taken)
         described = names(condition, *taken)
-        # With a parameter, as in "let a > 0; find the least x² + a", some letters vary and others do not.
-        if _mixed(variables) or not variables or (described and names(value) - described):
-            raise _unclear(", ".join(variable.name for variable in variables))
+        varying = names(*variables) - {h.args[0].name for h in taken if _fixes(h)}
+        # Letters that one condition ties together vary together, unless some look like parameters of x.
+        tied = any(varying <= names(h) for h in taken) and len({name[0] in "xyzwt" for name in varying}) == 1
+        if not (alike(varying) or tied) or not variables or (described and names(value) - described):
+            raise unclear_range(", ".join(variable.name for variable in variables))
         subject = joined("tuple", variables)
     else:
         taken = [h for h in problem.hypotheses if names(h) & names(subject)]
@@ -113,21 +172,25 @@ def _with_selection(problem: Problem) -> Problem:
     return replace(problem, hypotheses=tuple(h for h in problem.hypotheses if h not in taken), goal=put(problem.goal))
 
 
-def _mixed(variables: list[Term]) -> bool:
-    """Whether letters used for unknowns stand beside letters used for parameters."""
-    return len({variable.name[0] in "xyzw" for variable in variables}) > 1
+def _fixes(hypothesis: Term) -> bool:
+    return hypothesis.op == "eq" and hypothesis.args[0].op == "var" and not free(hypothesis.args[1])
 
 
 def _with_unknowns(term: Term, declared: set[str]) -> Term:
     if term.op != "solvable":
         inner = declared | {variable.name for variable in bound_by(term)}
         return term.having(_with_unknowns(arg, inner) for arg in term.args)
-    equation, kind = term.args
-    unknowns = [variable for variable in free(equation) if variable.name not in declared]
+    equation, kind, *named = term.args
+    unknowns = named or [variable for variable in free(equation) if variable.name not in declared]
     said = about(kind, *unknowns)
-    # A "nonzero solution" in two unknowns may have one zero.
-    if not unknowns or said is None or _mixed(unknowns) or (len(unknowns) > 1 and make("ne", IT, 0) in walk(kind)):
-        raise _unclear(", ".join(sorted(names(equation))))
+    # A root is one number; x is no parameter of an equation in a; a "nonzero solution" (x, y) may have one zero.
+    several = len(unknowns) > 1 and (equation.name == ROOTS or make("ne", IT, 0) in walk(kind))
+    # Over the reals, "a² + b = 0" and "x² = y" are as often solved for one letter.
+    by_letter = not names(*unknowns) <= set("xyzw") or any(side.op == "var" for side in equation.args)
+    several |= len(unknowns) > 1 and by_letter and any(part.sort in ("real", "complex") for part in walk(kind))
+    swapped = "x" in names(equation) & declared and not names(*unknowns) <= set("yz")
+    if not unknowns or said is None or not alike(names(*unknowns)) or several or swapped:
+        raise unclear_range(", ".join(sorted(names(equation))))
     return quantified("exists", unknowns, all_of([said, equation]))
 
 
@@ -135,7 +198,7 @@ def _check_bindings(term: Term, outside: set[str], declared: set[str]) -> None:
     bound = {variable.name for variable in bound_by(term)}
     # A sum may reuse a declared letter as its index. An undeclared one has probably slipped out of the sum.
     if clash := bound & (outside - declared if term.op in ("sum", "prod") else outside):
-        raise _unclear(min(clash))
+        raise Misfit(unclear_range(min(clash)))
     if term.op in BINDERS and term.op not in ("sum", "prod"):
         outside, declared = outside | bound, declared | bound
     for arg in term.args:
@@ -144,17 +207,14 @@ def _check_bindings(term: Term, outside: set[str], declared: set[str]) -> None:
 
 def _check_shapes(problem: Problem) -> None:
     """Tuples are only asked for or given as answers; nothing is left of the grammar's placeholders."""
-    shapes = {len(parts(term, "tuple")) for term in (problem.goal, *problem.answers)}
     pending = [part for term in problem.terms for part in (parts(term, "tuple") if problem.task == "ask" else [term])]
-    if problem.task == "ask" and len(shapes) > 1:
-        raise unread(latex(problem.answers[0]))
     while pending:
         term = pending.pop()
         if term.op in ("tuple", "solvable", "distinct") or term == IT:
-            raise unread(latex(term))
+            raise Misfit(unread(latex(term)))
         if term.op == "values":
             if term.args[0] == OPEN:
-                raise _unclear(latex(term.args[2]))
+                raise unclear_range(latex(term.args[2]))
             pending += [term.args[1], *parts(term.args[2], "tuple")]
         else:
             pending += term.args

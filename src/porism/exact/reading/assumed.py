@@ -1,0 +1,180 @@
+"""Notation whose second meaning is rare, or a common slip. It is read as usual: a proof stands, and no refutation."""
+
+import re
+
+from porism.exact.claims.language import say
+from porism.exact.reading.notation import CJK, PI, TRIGONOMETRY
+
+_DEGREES = r"°|\\circ|\\degree|degrees"
+_BY = r" *(?:[+*·×]|\\cdot(?!s)|\\times) *"
+
+
+def assumptions(text: str) -> list[str]:
+    """What the usual reading of `text` takes for granted, each with how to write it beyond doubt."""
+    return [
+        say(f"“{found[0].strip()}” {english}", f"“{found[0].strip()}”{chinese}")
+        for pattern, unless, (english, chinese) in _ASSUMED
+        if (found := re.search(pattern, text)) and not (unless and re.search(unless, text))
+    ]
+
+
+# Each row: the notation, what elsewhere in the text rules out its other meaning, and what was assumed.
+_ASSUMED = [
+    (
+        r"(?<=[^.] )for an? [^,.]*(?=\.?$)",
+        "",
+        ("was taken to mean all of them. Write “for all” or “for some”.", "按任意取值理解。请写明“任意”或“存在”。"),
+    ),
+    (
+        r"(?<=of )\$?\d{1,3},\d{3}\$?,? and",
+        "",
+        ("was taken as one number. Put a space after a comma that lists.", "按一个数理解。列举时请在逗号后留空格。"),
+    ),
+    (
+        rf"(?<![\w^])\d[a-z]!|e\^\d[a-z]|(?<=\w)/[a-z][-+]\d(?![\w^/])|(?:{TRIGONOMETRY}) *[a-z]\^\{{?2|(?<![\w\\])d\(",
+        "",
+        ("was read by the usual order of operations. Add brackets.", "按通常的运算顺序理解。请加上括号。"),
+    ),
+    (
+        r"\d *\^ *\{ *\(\d+\) *\}|(?<![\w}])\( *\\binom *\{\w+\} *\{\w+\} *\)(?! *\^)",
+        "",
+        ("was read as if it had no round brackets. Leave them out.", "按没有圆括号理解。请去掉括号。"),
+    ),
+    (
+        r"(?:sum|prod|∑|∏)_\{p *=",
+        "",
+        ("was taken over all integers, not over primes. Use another letter.", "按取遍整数而非素数理解。请换一个字母。"),
+    ),
+    (
+        r"(?:log_(?:\w|\{\w+\})|ln|lg|sin|cos|tan) *\w+ *(?:[*·×]|\\cdot|\\times) *\w+(?![\w\\])",
+        "",
+        (
+            "was taken to end its argument at the product sign. Add brackets.",
+            "按函数只作用于乘号之前理解。请加上括号。",
+        ),
+    ),
+    (
+        r"(?<![\d.])0(?:·|\\cdot)\d+",
+        "",
+        ("was taken as a product, not as a decimal. Write * or a point.", "按乘积而非小数理解。请写 * 或小数点。"),
+    ),
+    (
+        r"(?:[Yy]our|an) answer",
+        "",
+        ("was taken not to change the value. Leave the remark out.", "按不改变答案的值理解。请去掉这句话。"),
+    ),
+    (
+        r"(?<=it is )\$?-?\d*\.\d+",
+        "",
+        ("was taken as exact, not as rounded.", "按精确值理解，而非近似值。"),
+    ),
+    (
+        r"(?<![\w^])\d+_\{?\d+\}?(?=(?s:.*)it is \$?\d+\$?\.)",
+        "",
+        ("was taken to ask for an answer in base 10. Give the answer's base.", "答案按十进制理解。请注明进制。"),
+    ),
+    (
+        r"=[^=]*(?:,|and|且)[^=]*=[^=]*mod\b",
+        r"\A[^=]*=[^=]*mod\b",
+        ("was taken to reduce only its last equation. Write ≡.", "按只有最后一式取模理解。请写 ≡。"),
+    ),
+    (
+        rf"(?<!\\)(?:{TRIGONOMETRY})[23](?= [a-zθα]\b|\()|3√(?:8|27|64|125|216|1000)\b|4√(?:16|81|256|625)\b|5√32\b",
+        "",
+        ("was taken as a product, not as a raised number. Write * or ^.", "按乘积理解，而非上标。请写 * 或 ^。"),
+    ),
+    (
+        r"(?:positive|negative|non ?zero|odd|even) [a-z]+(?: numbers?)? [^ ]+(?: [^ a-z]\S*)*"
+        r" and (?:integer|real|rational)",
+        "",
+        ("was taken to restrict only its first letter. Describe each.", "按只限定第一个字母理解。请分别说明。"),
+    ),
+    (
+        r"linear function",
+        "",
+        ("was taken as ax + b. Write the formula.", "按 ax + b 理解。请写出解析式。"),
+    ),
+    (
+        r"(?:many|number of|smallest|least) perfect (?:square|cube)s?",
+        "between|from|greater",
+        ("was taken to include 0. Say whether it does.", "按包含 0 理解。请说明。"),
+    ),
+    (
+        r"(?:many|number of) (?:pairs|triples)",
+        "",
+        ("were taken as ordered. Write “ordered”.", "按有序理解。请写明“有序”。"),
+    ),
+    (
+        r"(?:(?:sum|product|number) of (?:all )?(?:of )?(?:the )?|many )prime (?:factors|divisors)",
+        "",
+        ("was taken to count each prime once. Write “distinct”.", "按每个素数只计一次理解。请写明“不同的”。"),
+    ),
+    (
+        rf"{PI} *\((?:[\d ^{{}}*·×+-]|\\cdot|\\times)+\)",
+        "",
+        ("was not taken to count primes. For a product, write π·(…).", "未按素数的个数理解。若是乘法，请写 π·(…)。"),
+    ),
+    (
+        r"(?<![A-Za-z^_])\( *(?:\\[dt]?frac *\{[^{}]+\} *\{(?:\d*[13579]|[^{}]*[-+] *1)\}"
+        r"|-?\d+ */ *\d*[13579]) *\)(?! *\^)",
+        r"(?<![( ]) *\\[dt]?frac|= *-?\d+/|÷|\\div|real|实数",
+        ("was not taken as a Legendre symbol. Leave out the brackets.", "未按勒让德符号理解。请去掉括号。"),
+    ),
+    (
+        rf"(?:^|(?<=[$=(a-z])|(?<=[=a-z,:] )|(?<=[{CJK}]))(?<!cdot)(?<!cdot )(?<!times)(?<!times )"
+        rf"(?:1|2{_BY}3|3{_BY}5(?:{_BY}7)?)(?:{_BY})? *(?:\.\.\.|\\[lc]?dots|⋯) *(?:{_BY})?\d*[13579]\b",
+        "",
+        ("was taken to go up in equal steps. Write more terms.", "按等差理解。请多写几项。"),
+    ),
+    (
+        r"(?s)= *-?\w+\(\d\).*= *-?\w+\(\d\)",
+        "",
+        ("was taken as products, not as numbered equations. Write *.", "按乘积理解，而非方程的编号。请写 *。"),
+    ),
+    (
+        r"\([1-9]{2,}\)(?:\^\S+?|\([1-9]{2,}\))+ *= *(?:\([1-9]+\)|1\b)",
+        "",
+        ("was not taken as cycles. Leave out the brackets.", "未按轮换理解。请去掉括号。"),
+    ),
+    (
+        r"(?s)(?<![-+*/^\w])(?<![-+*/] )([A-Za-z]) *=[^=]*?(?<![A-Za-z\\])([txn])\b"
+        r".*(?<![A-Za-z\\])\1\([^()]*\2[^()]*\)",
+        "",
+        ("was taken as a product, not as a function's value. Write *.", "按乘积理解，而非函数值。请写 *。"),
+    ),
+    (
+        r"(?i:there (?:is|are|exists?)) (?!no )(?:(?!that,? for)[^.])* for (?:all|every|each|any) [^.]*\.?$",
+        "",
+        ("was taken to ask for one value that serves all. Put “for all” first.", "按同一个值适用于全部情形理解。"),
+    ),
+    (
+        r"(?:\\lg|\blg)(?![a-z])",
+        f"[{CJK}]",
+        ("was taken to base 10. Give the base.", "按以 10 为底理解。请注明底数。"),
+    ),
+    (
+        r"\d+! *$",
+        r"! *\S",
+        ("was taken as a factorial. End the sentence with a full stop.", "按阶乘理解。请在句末加句号。"),
+    ),
+    (
+        r"/\w+(?:[·⋅]|\\cdot ?)[\w(]|\d\^\d+/\d+|\w[-+]\w+ / \S+|\S+ / \w+[-+]\w",
+        "",
+        ("was read by the usual order of operations. Add brackets.", "按通常的运算顺序理解。请加上括号。"),
+    ),
+    (
+        r"(?<![\d.])(?:30|45|60|90|120|135|150|180|270|360)(?![\d.]| *\^? *\{? *(?:°|\\circ|\\degree|degrees))",
+        rf"(?s)\A(?!.*(?:{TRIGONOMETRY}|{_DEGREES}))|{PI}",
+        ("was not taken as degrees. Write ° on every angle.", "未按角度理解。请给每个角都写上 °。"),
+    ),
+    (
+        r"(?:sum|∑)_\{[^{}]*\}\^(?:\w|\{[^{}]*\})(?:[\w ]|\^\{[^{}]*\}|\^)+[-+](?! *\\?(?:sum|∑))",
+        "",
+        ("was taken to end the sum. Add brackets.", "按求和到此为止理解。请加上括号。"),
+    ),
+    (
+        r"(?<![\w(] )(?<![A-Za-z])[a-z] *(?:×|\\times) *[a-z](?![A-Za-z])",
+        r"real|integer|number|[数ℝℤℕℚℂ]",
+        ("was taken as a product of numbers. Say what the letters stand for.", "按数的乘积理解。请说明字母的含义。"),
+    ),
+]

@@ -1,0 +1,156 @@
+"""What each letter stands for, and what binds it.
+
+The text says so by a declaration, a quantifier or a hypothesis. Where it does not, a small letter in plain arithmetic
+is taken for any number. Any other letter needs evidence.
+"""
+
+from collections.abc import Collection, Iterator
+from itertools import product
+
+from porism.exact.claims.language import Unreadable, ambiguous, say
+from porism.exact.claims.latex import latex, maths
+from porism.exact.claims.problem import Problem
+from porism.exact.claims.terms import (
+    COMPARISONS,
+    COUNTING,
+    EULER,
+    IMAGINARY,
+    ORDERS,
+    PREDICATES,
+    Term,
+    all_of,
+    bound_by,
+    contains,
+    free,
+    names,
+    num,
+    parts,
+    substitute,
+    var,
+    walk,
+)
+from porism.exact.reading.grammar.marks import as_polynomials
+
+INDICES = frozenset("nmkij")
+INDETERMINATES = frozenset("xyzstuvwλξζXYZ")
+_FAMILIES = ("xyzw", "abcd", "mn", "pqr", "uv", "αβγ")
+_DIVISIONS = ("divides", "mod", "gcd", "lcm", "cong")
+OF_INTEGERS = COUNTING | {*_DIVISIONS, "prime", "square", "cube", "factorial", "binom"}
+_OF_NUMBERS = OF_INTEGERS | ORDERS | PREDICATES | {"is", "floor", "ceil", "sin", "cos", "tan", "log", "root", "member"}
+
+
+def alike(letters: Collection[str]) -> bool:
+    """Whether the letters are of one family, as x, y, z are. In "ax + b", some are unknowns and some are given."""
+    stems = {name[0] for name in letters}
+    return len(stems) < 2 or any(stems <= set(family) for family in _FAMILIES)
+
+
+def subterms(problem: Problem) -> list[Term]:
+    return [part for term in problem.terms for part in walk(term)]
+
+
+def declared_names(problem: Problem, *sorts: str) -> set[str]:
+    said = [part for part in subterms(problem) if part.op == "is" and part.args[0].op == "var"]
+    return {part.args[0].name for part in said if not sorts or part.sort in sorts}
+
+
+def with_constants(problem: Problem, stated: Collection[str] = ()) -> list[Problem]:
+    """`i` and `e` are the constants, unless the text uses them as variables. In a row of letters they may be either."""
+    everything, letters = subterms(problem), names(*problem.terms)
+    own = declared_names(problem) | {problem.goal.name} | {v.name for part in everything for v in bound_by(part)}
+    counting = [arg for part in everything if part.op in (*OF_INTEGERS, "member") for arg in part.args]
+    counting += [limit for part in everything if part.op in ("sum", "prod") for limit in part.args[1:3]]
+    own |= names(*(arg for arg in counting if not contains(arg, ("floor", "ceil", "abs", "re", "im"))))
+    premises = [part.args[0] for part in everything if part.op == "implies"]
+    given = [h for h in parts(all_of([*problem.hypotheses, *premises]), "and") if h.op in COMPARISONS]
+    own |= {h.args[0].name for h in given if names(h.args[1]) <= set("abcdfj")}
+    # Nobody assumes "2e > 1" of the constant, but "i² = -1" is often said of it.
+    own |= {name for h in given for name in names(h) if names(h) == {"e"} or (names(h) == {"i"} and h.op != "eq")}
+    written = {part.name for part in everything if part.op == "var"}
+    ops = {part.op for part in everything}
+    exponential = any(p.op == "pow" and p.args[0] == var("e") and free(p.args[1]) for p in everything)
+    own |= {"e"} if "e" in names(*given) and written & {"d", "f"} and not exponential and "log" not in ops else set()
+    in_row = {"e": bool(written & {"d", "f"}) and not exponential, "i": "j" in letters | declared_names(problem)}
+    # "If e < x" puts a condition on x, or on both.
+    in_row |= {h.args[0].name: True for h in given}
+    choices: list[list[dict[str, Term]]] = []
+    for name, value in (("i", IMAGINARY), ("e", EULER)):
+        if name in stated or (name in letters and name not in own):
+            choices.append([{}] * (in_row[name] and name not in stated) + [{name: value}])
+    meanings = [{name: value for each in chosen for name, value in each.items()} for chosen in product(*choices)]
+    return [problem.mapped(lambda term, meaning=meaning: substitute(term, meaning)) for meaning in meanings]  # type: ignore[misc]
+
+
+def check_sorts(problem: Problem) -> None:
+    """Refuse a letter that may be a matrix, a set, a function or a polynomial's indeterminate."""
+    everything = subterms(problem)
+    letters = {part.name for part in everything if part.op == "var"}
+    doubtful = {name for name in letters if name[0].isupper() or (name in ("f", "g") and not letters & {"d", "e"})}
+    doubtful -= {part.args[0].name for part in everything if part.op in ("sum", "prod")}
+    while shown := {name for part in everything for name in _shown_numbers(part, doubtful)} & doubtful:
+        doubtful -= shown
+    if doubtful:
+        letter = maths(var(min(doubtful)))
+        raise Unreadable(
+            say(
+                f"{letter} may be a matrix, a set or a function. Say that it is a number: “for all real {letter}”.",
+                f"{letter} 可能是矩阵、集合或函数。请说明它是数，如“对任意实数 {letter}”。",
+            )
+        )
+    complex_letters = declared_names(problem, "complex") | (
+        {n for n in letters if n[0] in "zw"} - declared_names(problem)
+    )
+    for part in everything:
+        if part.op == "conj" and not (names(part) & complex_letters or any(p.op == "imaginary" for p in everything)):
+            cure = (
+                "The bar may be no conjugate. Declare the letter complex.",
+                "横线可能不表示共轭。请声明该字母为复数。",
+            )
+            raise ambiguous(latex(part), say(*cure))
+    claimed = parts(_conclusion(problem.goal), "and")
+    for part in divisions(problem):
+        # What divides at every integer divides as a polynomial too.
+        if not (part.op == "divides" and part in claimed) and _divisor_letters(part, problem) & INDETERMINATES:
+            raise as_polynomials(part)
+
+
+def _conclusion(goal: Term) -> Term:
+    return _conclusion(goal.args[1]) if goal.op in ("forall", "implies") else goal
+
+
+def divisions(problem: Problem) -> list[Term]:
+    return [part for part in subterms(problem) if part.op in _DIVISIONS and _divisor_letters(part, problem)]
+
+
+def _divisor_letters(division: Term, problem: Problem) -> set[str]:
+    """The letters, not said to be integers, in which both what divides and what is divided may be polynomials."""
+    divisor, *others = division.args if division.op != "cong" else reversed(division.args)
+    indices = {part.args[0].name for part in subterms(problem) if part.op in ("sum", "prod")}
+    return names(divisor) & names(*others) - declared_names(problem, "integer", "natural") - indices
+
+
+def _shown_numbers(term: Term, doubtful: set[str]) -> Iterator[str]:
+    """The letters that this one operation shows to be numbers."""
+    if term.op in _OF_NUMBERS:
+        yield from (name for arg in term.args for name in _operands(arg))
+    elif term.op in ("sum", "prod"):
+        yield from names(*term.args[1:3])
+    elif term.op == "div" or (term.op == "pow" and not free(term.args[0])):
+        yield from _operands(term.args[1])
+    elif term.op in ("eq", "ne"):
+        for side, other in (term.args, term.args[::-1]):
+            if other not in (num(0), num(1)) and not free(other) and not contains(side, ("abs",)):
+                yield from _operands(side)
+            elif side.op == "var" and other not in (num(0), num(1)) and not names(other) & doubtful:
+                yield side.name
+    elif term.op == "add" and not all(map(free, term.args)):
+        yield from _operands(term)
+
+
+def _operands(term: Term) -> Iterator[str]:
+    """The letters that are added or multiplied. In |A| and x^T they are not."""
+    if term.op == "var":
+        yield term.name
+    elif term.op in ("add", "neg", "mul", "div", "pow"):
+        for arg in term.args[:1] if term.op == "pow" else term.args:
+            yield from _operands(arg)
