@@ -32,7 +32,8 @@ def report(result: SolveResult, parts: Sequence[SolveResult] = (), *, as_json: b
 
 
 def standing_lines(found: Standing) -> Iterator[str]:
-    yield _HEADLINES[found.status] + (f" ({_EVIDENCE[found.evidence]})." if found.evidence else ".")
+    solver = ", on a solver's word" * (found.checked_by == "solver")
+    yield _HEADLINES[found.status] + (f" ({_EVIDENCE[found.evidence]}{solver})." if found.evidence else ".")
     if found.answer:
         yield f"\n{shorten(found.answer, 1500)}\n"
 

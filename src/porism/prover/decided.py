@@ -34,9 +34,31 @@ def enter_decision(library: Library, graph: Graph, problem: str, decision: Decis
         problem=graph.problem,
         settles={graph.problem: "yes" if proved else "disproves"},
         source=decision.method,
+        checked_by=decision.checked_by,
+        certificate=decision.certificate,
     )
     same = next((p for p in graph.trusted() if p.text.id == evidence.id), None)
     if same:
         library.record(same, evidence.replacing(library.evidence(same)))
     else:
         library.add("exact-proof" if proved else "exact-disproof", text, evidence)
+
+
+def set_aside(library: Library, graph: Graph) -> None:
+    """Let no exact verdict on this problem end a run, or be cited, so that a model writes a proof."""
+    for proposition in graph.trusted():
+        if (
+            proposition.own_evidence == "exact"
+            and graph.settles(proposition)
+            and (old := library.evidence(proposition))
+        ):
+            library.record(proposition, old.model_copy(update={"set_aside": True}))
+
+
+def withdrawals(graph: Graph) -> list[str]:
+    """A sentence for each verdict on this problem that the engine has taken back."""
+    return [
+        f"{p.name} is withdrawn, because {p.withdrawn}"
+        for p in graph.ordered
+        if p.record and p.record.revoked and p.record.revoked.by == "engine" and p.record.problem == graph.problem
+    ]

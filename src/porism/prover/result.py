@@ -18,6 +18,8 @@ class Standing(BaseModel):
     status: Status = "unsolved"
     evidence: Kind | None = None
     """The weakest evidence in the solution's chain."""
+    checked_by: Literal["kernel", "solver"] | None = None
+    """Who vouches for `exact` evidence."""
     answer: str | None = None
     proposition: str | None = None
     """The name of the proposition that settles the problem."""
@@ -30,6 +32,7 @@ def standing(graph: Graph) -> Standing:
     return Standing(
         status="solved" if graph.settles(winner) == "yes" else "refuted",
         evidence=winner.evidence,
+        checked_by=winner.record.checked_by if winner.record else None,
         answer=answer_of(winner.text.statement),
         proposition=winner.name,
     )

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, create_model
 
 from porism.base.errors import BadInput
 from porism.base.text import is_chinese
-from porism.exact.engine import check_claim
+from porism.exact.engine import CLAIM_SYNTAX, check_claim
 from porism.llm.agent import Answer, Role, converse
 from porism.llm.gateway import Gateway
 from porism.llm.messages import system, user
@@ -145,12 +145,12 @@ def _python_tool(session: PythonSession) -> Tool:
 
 async def _check_claim(arguments: ClaimArguments, _: ToolContext) -> object:
     decision = (await check_claim(arguments.variables, arguments.hypotheses, arguments.claim)).to_json()
-    return {key: decision[key] for key in ("verdict", "reading", "counterexample", "reason") if decision[key]}
+    return {key: decision[key] for key in ("verdict", "reading", "counterexample", "reason", "doubts") if decision[key]}
 
 
 _CHECK_CLAIM = make_tool(
     "check_claim",
-    "Decide an identity, inequality, sum or divisibility claim exactly: proved, refuted or unknown. It is free.",
+    f"Decide an identity, inequality, sum or divisibility claim for free: proved, refuted or unknown. {CLAIM_SYNTAX}",
     ClaimArguments,
     _check_claim,
 )

@@ -19,7 +19,7 @@ from porism.llm.journal import Journal
 from porism.llm.models import Network
 from porism.llm.tools import Tool
 from porism.prover.curator.service import Curator
-from porism.prover.decided import enter_decision
+from porism.prover.decided import enter_decision, set_aside, withdrawals
 from porism.prover.ledger import Completion
 from porism.prover.library.graph import Graph
 from porism.prover.library.store import Library
@@ -37,6 +37,10 @@ from porism.prover.writeup.progress import nearest_miss, retire_progress, write_
 from porism.prover.writeup.solution import consent_needed, existing_solution, write_solution
 
 _INTERRUPTED = Stop("interrupted", "Interrupted. Run the same command to go on from here.")
+_BY_A_SOLVER = (
+    "This verdict rests on a solver (z3 or SymPy), so solution.md may have no argument to hand in. To have "
+    "a model write a proof, run the command again with --no-exact --overwrite."
+)
 _NATURAL_ENDS = ("solved", "stalled", "gave_up")
 
 
@@ -125,7 +129,9 @@ async def _without_a_model(run: Run, options: Options) -> Stop | None:
                 pass
             raise consent_needed(run.workspace)
     with changing(run.library) as graph:
-        if stop := _publish(run, graph, Stop("already_solved", "This problem is already solved.")):
+        if options.overwrite and not run.settings.exact:
+            set_aside(run.library, graph)
+        if stop := _publish(run, run.graph(), Stop("already_solved", "This problem is already solved.")):
             return stop
     why = ""
     if run.settings.exact:
@@ -147,7 +153,7 @@ async def _without_a_model(run: Run, options: Options) -> Stop | None:
     try:
         run.gateway.require_key()
     except NoKey as error:
-        raise NoKey(f"{why}{error}") from None
+        raise NoKey(" ".join([*withdrawals(graph), f"{why}{error}"])) from None
     return None
 
 
@@ -207,9 +213,9 @@ def result_of(run: Run) -> SolveResult:
     stop = run.stopping or Stop("running", "The run is going.")
     if stop.error and not isinstance(stop.error, PorismError):
         raise stop.error
-    found = Standing(status="failed" if stop.error else "unsolved")
+    found, graph = Standing(status="failed" if stop.error else "unsolved"), run.graph()
     if stop.cause in ("solved", "already_solved"):
-        found = standing(run.graph())
+        found = standing(graph)
     code: Exit = stop.error.exit_code if isinstance(stop.error, PorismError) else EXIT_CODES[found.status]
     return SolveResult(
         **found.model_dump(),
@@ -220,6 +226,7 @@ def result_of(run: Run) -> SolveResult:
         requests=run.gateway.requests,
         cost_usd=run.gateway.cost_usd,
         spending=run.spent,
+        notes=withdrawals(graph) + [_BY_A_SOLVER] * (found.checked_by == "solver"),
     )
 
 

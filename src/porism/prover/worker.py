@@ -92,6 +92,7 @@ class Round:
             )
         if name := self._known(draft):
             return await self._reuse(name)
+        self.panel = Panel(self.cast, decision.doubts)
         return await self._referee(outcome, statement_proved=decision.verdict == "proved")
 
     def _faults(self, draft: Draft) -> list[str]:

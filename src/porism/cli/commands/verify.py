@@ -18,7 +18,8 @@ def register(app: typer.Typer) -> None:
 
 def verify(
     file: Annotated[
-        Path | None, typer.Argument(help="A certificate, or the output of `porism decide --json` ('-' for stdin).")
+        Path | None,
+        typer.Argument(help="A certificate, an evidence file, or `decide --json` output ('-' for stdin)."),
     ] = None,
     batch: Annotated[
         Path | None, typer.Option("--batch", help='Check each line of this file: JSON lines with "certificate".')

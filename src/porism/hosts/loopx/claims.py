@@ -10,7 +10,7 @@ from porism.prover.library.graph import Graph, Proposition
 
 CLAIM = re.compile(r"proposition:([0-9a-f]{24}) evidence:([0-9a-f]{24})")
 # Left out of an id, so that a claim made by release 0.1.0 still holds.
-_LATER_FIELDS = dict.fromkeys(("models", "one_model", "level", "idea"), True)
+_LATER_FIELDS = dict.fromkeys(("models", "one_model", "level", "idea", "checked_by", "certificate", "set_aside"), True)
 
 
 def short_id(proposition: Proposition) -> str:

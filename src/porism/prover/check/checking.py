@@ -98,8 +98,11 @@ async def _exact(submission: Submission, problem: str) -> CheckResult:
         ]
     )
     claim = (problem, submission.first_line) if problem else submission.statement()
-    if claim is None or (decision := await decide_async(claim[0])).verdict == "unknown":
+    if claim is None:
         return result
+    decision = await decide_async(claim[0])
+    if decision.verdict == "unknown":
+        return result.model_copy(update={"doubts": list(decision.doubts)})
     result.statement = Claim.model_validate(decision.to_json())
     if decision.verdict == "refuted":
         values = decision.counterexample_text
@@ -120,7 +123,7 @@ def _unrefereed(result: CheckResult, why: str, stopped_by: str | None = None) ->
         said = "Exact arithmetic found no false equality, which does not show that the proof is right."
     if result.statement:
         said += " The statement itself is true, but that says nothing for this proof of it."
-    return result.model_copy(update={"message": f"{said} {why}", "stopped_by": stopped_by})
+    return result.model_copy(update={"message": " ".join([said, *result.doubts, why]), "stopped_by": stopped_by})
 
 
 async def _referee(
@@ -131,7 +134,7 @@ async def _referee(
     from porism.prover.settings import load_settings
 
     settings = load_settings(None, {"thrifty": thrifty or None})[0]
-    hearing = await hear(gateway, settings, submission.numbered(), problem, result.findings)
+    hearing = await hear(gateway, settings, submission.numbered(), problem, result.findings, result.doubts)
     result.requests, result.cost_usd = hearing.requests, hearing.cost_usd
     if stop := hearing.stop:
         cause = stop.cap if isinstance(stop, BudgetSpent) else "provider"

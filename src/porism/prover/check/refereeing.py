@@ -53,7 +53,12 @@ def who_answers(gateway: Gateway, roles: Iterable[str]) -> list[tuple[str, str |
 
 
 async def hear(
-    gateway: Gateway, settings: SolveSettings, draft: str, problem: str, equalities: Sequence[Finding]
+    gateway: Gateway,
+    settings: SolveSettings,
+    draft: str,
+    problem: str,
+    equalities: Sequence[Finding],
+    doubts: Sequence[str] = (),
 ) -> Hearing:
     """The reviews of a draft with numbered lines. Those that the same models have given before are replayed."""
     journal = gateway.journal
@@ -72,7 +77,7 @@ async def hear(
         revoked=nothing,
     )
     shown = {"draft": draft, "equalities": [f"Line {found.line}: {found.message}" for found in equalities]}
-    panel = Panel(_Readers(gateway, Shelf(journal, snapshot), shown=shown))
+    panel = Panel(_Readers(gateway, Shelf(journal, snapshot), shown=shown), doubts)
     async with _alone(path):
         since, reviews, stop = journal.last_seq(), [], None
         try:

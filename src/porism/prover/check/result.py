@@ -23,6 +23,7 @@ class Claim(BaseModel):
     verdict: Literal["proved", "refuted"]
     reading: str
     counterexample: dict[str, str] | None = None
+    checked_by: Literal["kernel", "solver"] | None = None
 
 
 class CheckResult(BaseModel):
@@ -31,6 +32,8 @@ class CheckResult(BaseModel):
     findings: list[Finding] = []
     message: str = ""
     statement: Claim | None = None
+    doubts: list[str] = []
+    """What the exact engine would hold against the statement on one reading of it. The referees are told."""
     reviews: list[Review] = []
     stopped_by: str | None = None
     """Why the referees were not all heard: no_key, too_long, includes, provider, bad_input, or the cap reached."""

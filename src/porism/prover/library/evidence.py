@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -66,7 +66,7 @@ class PanelUsed(Record):
 
 
 class Revocation(Record):
-    by: Literal["user", "referees"] = "user"
+    by: Literal["user", "referees", "engine"] = "user"
     reason: str = ""
     time: str = Field(default_factory=now)
 
@@ -98,6 +98,12 @@ class Evidence(Record):
     """The level that the referees held the proof to."""
     idea: str = ""
     """Its author's summary, which no referee read."""
+    checked_by: Literal["kernel", "solver"] | None = None
+    """Who vouches for an exact verdict. Release 0.1.0 did not say."""
+    certificate: dict[str, Any] | None = None
+    """What the kernel checked. `porism verify` rechecks it from this file."""
+    set_aside: bool = False
+    """Whether the user has asked for a model's proof in place of this exact one."""
     earlier: tuple["Evidence", ...] = ()
     """Evidence that this replaced, oldest first."""
 
@@ -121,18 +127,22 @@ def evidence_path(folder: Path, name: str) -> Path:
 
 
 def read_evidence(path: Path, *, brief: bool = False) -> Evidence:
-    """With `brief`, without the reviews and the earlier evidence, which trust does not depend on."""
+    """With `brief`, without the reviews, the certificate and earlier evidence, which trust does not depend on."""
     try:
         data = json.loads(read_text(path, limit=64 * MEGABYTE))
         if isinstance(data, dict) and data.get("version") != VERSION:
             raise BadInput(f"{path.name} is from another version of Porism. Upgrade Porism to read it.")
         evidence = Evidence.model_validate(data | {"earlier": ()} if brief else data)
         if brief:  # Release 0.1.0 names its models only in the reviews.
-            return evidence.model_copy(update={"reviews": (), "models": judges(evidence.reviews)})
+            return evidence.model_copy(update={"reviews": (), "certificate": None, "models": judges(evidence.reviews)})
         return evidence
     except (ValueError, TypeError, RecursionError) as error:
         raise BadInput(f"{path.name} is damaged. Restore it, or run `porism referee`.") from error
 
 
+def as_stored(evidence: Evidence) -> str:
+    return evidence.model_dump_json(indent=1) + "\n"
+
+
 def write_evidence(path: Path, evidence: Evidence) -> None:
-    write_atomic(path, evidence.model_dump_json(indent=1) + "\n")
+    write_atomic(path, as_stored(evidence))

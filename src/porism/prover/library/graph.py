@@ -9,6 +9,12 @@ from porism.prover.citations import citations, identity
 from porism.prover.library.evidence import WEAKEST_FIRST, Evidence, Kind
 from porism.prover.proposition import sections, statement_key
 
+_WITHDRAWN_BY = {
+    "user": "it was revoked",
+    "referees": "it failed the referees",
+    "engine": "an earlier release decided it, and the exact engine does not confirm that",
+}
+
 
 class Text:
     """A proposition's text. What is derived from it is kept for as long as the file stays unchanged."""
@@ -68,7 +74,8 @@ class Graph:
         self._revoked: dict[str, set[str]] = {}
         """For each revoked text, the sources of the evidence that went with it."""
         for record in records.values():
-            if record.revoked:
+            # What the engine has withdrawn, it may prove again.
+            if record.revoked and record.revoked.by != "engine":
                 self._revoked.setdefault(record.id, set()).add(record.source)
         self.by_name = {proposition.name: proposition for proposition in found}
         self._attach(records)
@@ -116,7 +123,7 @@ class Graph:
     def _own_fault(self, proposition: Proposition) -> str:
         record = proposition.record
         if record and record.revoked:
-            what = "it was revoked" if record.revoked.by == "user" else "it failed the referees"
+            what = _WITHDRAWN_BY[record.revoked.by]
             return f"{what}: {record.revoked.reason}" if record.revoked.reason else what
         # A copy, such as a sync client makes, is trusted only if referees have since passed it on its own.
         sources = self._revoked.get(proposition.text.id)
@@ -157,8 +164,10 @@ class Graph:
         return [proposition for proposition in self.trusted() if self.meets_level(proposition)]
 
     def meets_level(self, proposition: Proposition) -> bool:
-        """Whether referees held it to the level that is set now. An assumption or a counterexample needs no level."""
+        """Whether it is the kind of proof that the user asks for. An assumption or a counterexample needs no level."""
         record = proposition.record
+        if record and record.set_aside:
+            return False
         if not (self.level and record) or record.kind == "user":
             return True
         return record.level == self.level or (record.kind == "exact" and self.settles(proposition) == "disproves")

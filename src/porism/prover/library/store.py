@@ -23,6 +23,7 @@ from porism.prover.library.evidence import (
     write_evidence,
 )
 from porism.prover.library.graph import Graph, Proposition, Text
+from porism.prover.library.redeciding import decided_again, needs_deciding
 from porism.prover.proposition import points_at_problem
 from porism.prover.workspace import VERIFIED, Workspace
 
@@ -68,9 +69,20 @@ class Library:
             if len(name.rpartition("/")[2].encode()) > _NAME_BYTES:
                 error = "its file name is too long"
             found.append(Proposition(name, text if isinstance(text, Text) else Text(""), withdrawn=str(error)))
+        if old := {name: record for name, record in records.items() if needs_deciding(record)}:
+            records |= self._decided_again(old, found)
         graph = Graph(found, records, problem, self.workspace.level())
         self._missing = graph.missing()
         return graph
+
+    def _decided_again(self, records: Mapping[str, Evidence], found: list[Proposition]) -> dict[str, Evidence]:
+        problem = self.workspace.problem() if self.workspace.problem_file() else ""
+        statements = {proposition.text.id: proposition.text.statement for proposition in found}
+        return {
+            name: decided_again(evidence_path(self.folder, name), statements[record.id], problem)
+            for name, record in records.items()
+            if record.id in statements
+        }
 
     def path(self, name: str) -> Path:
         return self.folder / self._files.get(name, f"{name}.md")

@@ -57,6 +57,8 @@ def settled(checks: Sequence[Review], needed: int) -> Settles | None:
 @dataclass(frozen=True)
 class Panel:
     cast: Cast
+    doubts: Sequence[str] = ()
+    """What the exact engine would hold against the Statement on one reading of it."""
 
     def seats(self, text: str) -> list[str]:
         """The profile of each review that a whole panel gives. Every profile and every panel model has a seat.
@@ -100,9 +102,8 @@ class Panel:
         focus = shelf.snapshot.settings.profiles.get(profile) or render(shelf.prompts, f"profile_{profile}")
         if first_look:
             focus += f"\n\n{render(shelf.prompts, 'first_look')}"
-        answer = await self.cast.ask(
-            role, path, seat=seat, draft=text.strip(), cited=cited, equalities=equalities, focus=focus
-        )
+        shown = {"draft": text.strip(), "cited": cited, "equalities": equalities, "doubts": self.doubts, "focus": focus}
+        answer = await self.cast.ask(role, path, roots=None, seat=seat, **shown)
         return self._review(role, path, answer, lambda said: final_verdict(said, text), against="fail")
 
     async def _false_equalities(self, text: str, path: str) -> list[str]:

@@ -64,6 +64,7 @@ def provenance(results: Sequence[Proposition], labels: dict[str, str], words: di
     records = [p.record for p in results if p.record and p.record.kind == "refereed"]
     models = [f"`{model}`" for model in dict.fromkeys(model for record in records for model in record.models)]
     said = [words["models" if len(models) > 1 else "one model"].format(", ".join(models))] if models else []
+    said += [words[by] for by in dict.fromkeys(p.record.checked_by for p in results if p.record) if by]
     levels = {record.level for record in records}
     said += [words["level"].format(level) for level in levels if level and len(levels) == 1]
     files = "\n".join(f"- {labels[p.name]}: `{p.name}` ({p.own_evidence})" for p in results)

@@ -23,6 +23,15 @@ _WORDS = {
         "**Evidence: exact.** Decided by machine, with no language model.",
         "**依据：exact。** 由机器精确判定，未使用语言模型。",
     ),
+    "kernel": (
+        "Porism's kernel checked a certificate exactly. `porism verify` rechecks it from the evidence file.",
+        "Porism 内核已用精确算术检验了证书。可对依据文件运行 `porism verify` 重新检验。",
+    ),
+    "solver": (
+        "This verdict rests on a solver (z3 or SymPy). An independent test found nothing against it, but there is no "
+        "certificate.",
+        "此结论依赖求解器（z3 或 SymPy）。独立检验未发现问题，但没有证书。",
+    ),
     "refereed": (
         "**Evidence: refereed.** Language models wrote this proof and checked it. It is not a formal proof.",
         "**依据：refereed。** 本证明由语言模型写出并审查，不是形式化证明。",
