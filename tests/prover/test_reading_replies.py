@@ -216,6 +216,12 @@ def test_what_an_author_says_about_a_whole_proof_is_left_out(after):
     assert (read.admits, read.faults, read.text.strip().endswith("Take a longest path.")) == ("", (), True)
 
 
+@pytest.mark.parametrize(("gap", "is_plan"), [("its end is a leaf", True), ("None", False), ("无", False)])
+def test_a_marked_gap_makes_a_plan_unless_it_is_empty(gap, is_plan):
+    read = read_draft(f"## Statement\nA tree has a leaf.\n## Proof\nTake a longest path. [Gap: {gap}]")
+    assert bool(read.admits) == is_plan
+
+
 def test_a_proof_may_have_a_part_on_its_tools():
     proof = "### Tools\nWe use the pigeonhole principle.\n\nTake a longest path."
     assert proof in read_draft(f"## Statement\nA tree has a leaf.\n## Proof\n{proof}").text

@@ -51,7 +51,7 @@ _ADMISSION = re.compile(
     r"|finish)"
     r"|\bi (?:cannot|can't) (?:yet )?(?:prove|justify|close)|\bi have (?:not (?:yet )?(?:prove[dn]|justified)|no proof)"
     r"|\b(?:remains|is left|is still) (?:unprove[dn]|an open gap|a gap)|\[(?:gap|todo|missing|unproved)\b"
-    r"|(?-i:\bTODO\b)"
+    r"(?!\W*(?:none|n/a|无|what is left to prove)\W*\])|(?-i:\bTODO\b)"
     r"|\b(?:this|the|my) proof (?:below |above )?(?:is (?:incomplete|not complete|only partial)|has a gap)"
     r"|(?:我们?|暂时|目前)(?:还|尚)?(?:未能|无法|没能)(?:严格)?(?:证明|完成)|尚未(?:得到)?证明[。，]|证明尚?不完整|待补",
     re.IGNORECASE,
