@@ -81,3 +81,33 @@ def test_the_form_that_referees_are_asked_for_is_read():
     assert read_findings("Check: each step holds.\nFindings: none\nVerdict: pass") == []
     (finding,) = read_findings('Check: I read it.\nFindings: Error: "x is positive" is false.\nVerdict: fail')
     assert (finding.kind, finding.where, "I read it" in finding.what) == ("error", "x is positive", False)
+
+
+@pytest.mark.parametrize(
+    "finding",
+    [
+        "Gap: Nothing shows that the path ends.",
+        "Gap: No bound on x is derived.",
+        "Error: Nonempty sets need not have a least element.",
+        "Error: 无穷级数不能逐项求导。",
+        "Gap: 没有给出收敛的依据。",
+    ],
+)
+def test_a_tagged_finding_may_begin_with_a_negation(finding):
+    assert len(read_findings(f"Error: step 1 is wrong.\n\n{finding}\nVerdict: fail")) == 2
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "Error: “x^2 >= x for all real x”. This statement is false: take x = 1/2.",
+        "Error: the use of the mean value theorem is incorrect.",
+        "Error: 使用中值定理是错误的。",
+    ],
+)
+def test_a_false_step_is_no_denial_of_the_statement(review):
+    assert [finding.denies for finding in read_findings(review)] == [False]
+
+
+def test_an_approved_step_is_not_the_place_of_the_next_finding():
+    assert [finding.where for finding in read_findings("Check: 第一步正确。\nGap: 缺少收敛的依据。")] == [""]

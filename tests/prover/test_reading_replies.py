@@ -225,3 +225,81 @@ def test_a_marked_gap_makes_a_plan_unless_it_is_empty(gap, is_plan):
 def test_a_proof_may_have_a_part_on_its_tools():
     proof = "### Tools\nWe use the pigeonhole principle.\n\nTake a longest path."
     assert proof in read_draft(f"## Statement\nA tree has a leaf.\n## Proof\n{proof}").text
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "Self-contained: yes. Verdict: fail",
+        "For any even n the Statement is false.",
+        "If n = 2 the Statement is false.",
+        "第二步错了，证明是错的。",
+        "评审结果：不通过",
+        "Result: fail",
+        "**FAIL**",
+        "The proof fails.",
+    ],
+)
+def test_a_second_asking_cannot_pass_what_the_first_reply_hints_at(first):
+    assert final_verdict([first, "Verdict: pass"]) == "fail"
+
+
+@pytest.mark.parametrize("first", ["I found nothing wrong.", "Verdict: pass\nNo step fails.", "证明没有错，写得不错。"])
+def test_a_second_asking_can_pass_what_the_first_reply_approves(first):
+    assert final_verdict([first, "Verdict: pass"]) == "pass"
+
+
+def test_a_second_asking_cannot_say_yes_after_partly():
+    assert final_theorem_check(["Solves original problem: partially", "Solves original problem: yes"]) == "no"
+
+
+def test_a_reported_error_outweighs_the_word_pass():
+    assert final_verdict(["Error: the Statement is false, as a triangle shows.\nVerdict: pass"]) == "fail"
+    assert final_verdict(["Error: none found.\nMinor: a wrong index, harmless.\nVerdict: pass"]) == "pass"
+
+
+@pytest.mark.parametrize("line", ['Verdict: "pass"', "Verdict: pass (通过)", "评审结论：通过"])
+def test_a_pass_may_be_quoted_or_glossed(line):
+    assert read_verdict(line) == "pass"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "**Theorem 1.** S\n\n**Proof.** P",
+        "## (1) Statement\nS\n## (2) Proof\nP",
+        "【命题】S\n【证明】P",
+        "## Statement\nS\n## Proof by contradiction\nP",
+        "- **Statement:** S\n- **Proof:** P",
+        "```markdown\n## Statement\nS\n```\n\n```markdown\n## Proof\nP\n```",
+        "## Statement\nS\n## Proof\nP\n```",
+        "## Statement\nS\n## Proof\nP\n\nWould you like me to:\n1. expand a step\n2. give an example?",
+        "The referee said the proof is incomplete, so I added a step.\n## Statement\nS\n## Proof\nP",
+        "审稿人指出证明不完整，现已补全。\n## Statement\nS\n## Proof\nP",
+    ],
+)
+def test_more_ways_to_hand_in_a_whole_draft(reply):
+    read = read_draft(reply)
+    assert (read.text, read.faults, read.admits) == (compose("S", "P"), (), "")
+
+
+@pytest.mark.parametrize(
+    "mathematics",
+    [
+        "设 G 是群。如果任何元素的平方都是单位元，则 G 是交换群。",
+        "Let n be odd. If you have any n integers, some of them add up to a multiple of n.",
+        "设 a 不小于 b。如果需要，交换 a 与 b。",
+    ],
+)
+def test_mathematics_is_not_taken_for_chat(mathematics):
+    assert read_draft(compose(mathematics, mathematics)).text == compose(mathematics, mathematics)
+
+
+def test_a_partial_proof_is_a_plan():
+    read = read_draft("## Statement\nS\n## Partial proof\nP\n## No proof\nThe last case is open.")
+    assert (read.gave_up, read.admits) == (False, "The last case is open.")
+
+
+@pytest.mark.parametrize("answer", ["The solutions are\n\n$f(x)=0$\n\n$f(x)=x$", "最小值为 3。\n\n最大值为 7。"])
+def test_an_answer_is_not_cut_in_the_middle(answer):
+    assert answer_of(f"**Answer:** {answer}\n\nThat is, nothing else works.") == answer

@@ -246,3 +246,46 @@ def test_a_run_starts_from_the_users_draft(tmp_path, own, authors):
     assert (result.status, [r.role for r in requests if r.role in ("generator", "reviser")]) == ("solved", authors)
     assert "longest path" in requests[0].last or requests[0].role == "theorem_checker"
     assert (folder / "draft.md").read_text() == own
+
+
+@pytest.mark.parametrize("first", [Reply(FAIL, calls=[("read", {"path": "knowledge"})]), Reply(FAIL, finish="length")])
+def test_a_fail_counts_beside_a_tool_call_and_in_a_reply_that_was_cut(folder, first):
+    result, _ = solve_with(folder, cast(verifier_stepwise=[first, PASS], orchestrator=STOP), rounds=1)
+    assert result.status == "unsolved"
+
+
+def test_a_draft_that_comes_back_unchanged_after_an_upheld_objection_gets_no_panel(folder):
+    script = cast(verifier_stepwise=[FAIL, PASS], reviser=draft(), orchestrator=STOP)
+    result, requests = solve_with(folder, script, workers=1)
+    assert (result.status, len(of_role(requests, "verifier"))) == ("unsolved", 4)
+
+
+def test_the_users_draft_reaches_the_reviser_whole_and_outlives_a_failed_reply(tmp_path):
+    own = f"## Lemma 1\nPaths are finite.\n## Theorem\n{THEOREM}\n## Proof\nBy Lemma 1."
+    script = cast(reviser=["## No proof\nI give up.", draft()])
+    result, requests = solve_with(make_workspace(tmp_path, files={"draft.md": own}), script, workers=1)
+    assert result.status == "solved"
+    assert ["Paths are finite." in request.last for request in of_role(requests, "reviser")] == [True, True]
+
+
+def test_an_orchestrator_that_cannot_be_used_does_not_end_the_run(folder):
+    refusal = Reply("No endpoints found that support tool use", status=404)
+    script = cast(
+        generator=[draft(proof="Version 1."), draft()],
+        verifier_stepwise=lambda request: gap(1) if version(request) else PASS,
+        orchestrator=refusal,
+        objection_checker=refusal,
+    )
+    assert solve_with(folder, script, workers=1, rounds=1)[0].status == "solved"
+
+
+def test_a_line_that_only_ever_nearly_passes_ends(folder):
+    script = cast(
+        generator=draft(proof="Version 1."),
+        reviser=numbered(2),
+        verifier_premise_chain=lambda request: gap(version(request)),
+        verifier_stepwise=PASS,
+        orchestrator=STOP,
+    )
+    result, requests = solve_with(folder, script, workers=1, verifiers=["stepwise", "premise_chain"])
+    assert (result.stopped_by, len(of_role(requests, "reviser"))) == ("gave_up", 28)

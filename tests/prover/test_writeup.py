@@ -82,3 +82,9 @@ def test_a_report_of_no_solution_is_put_away_once_there_is_one(tmp_path):
     assert (tmp_path / "progress.md").exists()
     assert solve_with(tmp_path, cast())[0].status == "solved"
     assert not (tmp_path / "progress.md").exists()
+
+
+def test_a_reference_after_a_named_theorem_keeps_the_name():
+    text = r"By Lemma~\ref{a} and the Intermediate Value Theorem \ref{a}. 由引理 \ref{a} 及介值定理 \ref{a}"
+    shown = "By Lemma 1 and the Intermediate Value Theorem (Lemma 1). 由Lemma 1 及介值定理 (Lemma 1)"
+    assert resolved(text, {"a": "Lemma 1"}) == shown

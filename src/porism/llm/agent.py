@@ -58,6 +58,8 @@ class Answer:
     """The whole conversation, from its first message."""
     partial: str = ""
     """The text of a last reply that was cut."""
+    replaced: tuple[str, ...] = ()
+    """The texts of replies that were cut, and asked for afresh with more room."""
 
 
 async def step(gateway: Gateway, role: Role, messages: Sequence[Message], path: str, on_text: OnText = None) -> Step:
@@ -101,6 +103,11 @@ async def _turns(gateway: Gateway, role: Role, opening: Sequence[Message], path:
     whole, prompt = list(opening), list(opening)
     turn, last_turn, reminded, warned = 0, role.max_turns, False, False
 
+    replaced: list[str] = []
+
+    def ended(ending: Ending, text: str = "", value: Any = None, partial: str = "") -> Answer:
+        return Answer(ending, text, value, reply.model, tuple(whole), partial, tuple(filter(None, replaced)))
+
     def add(*new: Message) -> None:
         whole.extend(new)
         prompt.extend(new)
@@ -111,6 +118,7 @@ async def _turns(gateway: Gateway, role: Role, opening: Sequence[Message], path:
         if turn < last_turn:
             taken = await step(gateway, role, prompt, f"{path}/{turn}", on_text)
             reply = taken.reply
+            replaced.append(reply.replaced)
             add(*taken.messages)
         else:
             if role.tools and not warned:
@@ -118,19 +126,20 @@ async def _turns(gateway: Gateway, role: Role, opening: Sequence[Message], path:
                 warned = True
             # No turn is left to read a tool's result, so none is run.
             reply = await gateway.complete(role.name, prompt, role.tools, f"{path}/{turn}", on_text, role.seat)
+            replaced.append(reply.replaced)
             if reply.message.tool_calls:
-                return Answer("max_turns", "", None, reply.model, tuple(whole))
+                return ended("max_turns")
             if reply.finish == "stop":
                 add(reply.message)
         if reply.finish == "overflow" and (shorter := squeeze(prompt)) != prompt:
             prompt, last_turn = shorter, last_turn + 1
         elif reply.finish != "stop":
-            return Answer(reply.finish, "", None, reply.model, tuple(whole), reply.message.text)
+            return ended(reply.finish, partial=reply.message.text)
         elif not reply.message.tool_calls:
             text = reply.message.text
             value = (role.parse(text) if role.parse else text) if text.strip() else None
             if value is not None or reminded:
-                return Answer("unparsed" if value is None else "answered", text, value, reply.model, tuple(whole))
+                return ended("unparsed" if value is None else "answered", text, value)
             add(user(role.reminder or REMINDER))
             reminded, last_turn = True, last_turn + 1
 

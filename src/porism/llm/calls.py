@@ -24,6 +24,8 @@ class Recorded:
     """False for a cut reply that more room may yet complete."""
     second_attempt: bool
     """Whether the next attempt, if there is one, is the one with more room."""
+    replaced: str = ""
+    """The address of the cut reply that this one was asked for in place of."""
 
 
 def request_digest(messages: Sequence[Message], tools: Sequence[Tool]) -> str:

@@ -31,6 +31,8 @@ class Reply:
     model: str
     finish: Finish
     """Only `stop` is an answer. `cut`: looping, or out of room twice. `refused`: filtered. `overflow`: too long."""
+    replaced: str = ""
+    """The text of a cut reply that this one was asked for in place of."""
 
 
 class Gateway:
@@ -138,7 +140,8 @@ class Gateway:
             call = Call(self.journal, self.budget, self._network, model, role, messages, tools, path, key, on_text)
             async with self._stoppable():
                 recorded = await call.finish(self._links[model.label], recorded)
-        reply = Reply(load_message(self.journal, recorded.message), recorded.model, recorded.finish)
+        replaced = load_message(self.journal, recorded.replaced).text if recorded.replaced else ""
+        reply = Reply(load_message(self.journal, recorded.message), recorded.model, recorded.finish, replaced)
         if replayed and on_text and reply.finish == "stop" and reply.message.text:
             on_text(reply.message.text)
         return reply

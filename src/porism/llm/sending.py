@@ -127,7 +127,7 @@ class Call:
             starved = held.room < room
             said = received.message.text or received.message.reasoning
             final = received.finish != "cut" or (not starved and room >= second) or self._looped or looped(said)
-            cut = self._record(held, received, final, second_attempt=room > first or not starved)
+            cut = self._record(held, received, final, room > first or not starved, cut.message if cut else "")
             if cut.final:
                 return cut
             if starved:
@@ -202,7 +202,9 @@ class Call:
         with self.journal.transaction():
             self._turn.charge(self.budget.settle(held, usage))
 
-    def _record(self, held: Reservation, received: Received, final: bool, second_attempt: bool = False) -> Recorded:
+    def _record(
+        self, held: Reservation, received: Received, final: bool, second_attempt: bool = False, replaced: str = ""
+    ) -> Recorded:
         """The reply and its cost go into the journal together, before anything else can happen."""
         usage = received.usage or held.estimate(whole=True)
         if received.usage is None and received.finish == "cut":
@@ -210,7 +212,7 @@ class Call:
         with self.journal.transaction():
             self._settle(held, usage)
             address = save_message(self.journal, received.message)
-            call = Recorded(address, self.model.label, received.finish, held.room, final, second_attempt)
+            call = Recorded(address, self.model.label, received.finish, held.room, final, second_attempt, replaced)
             call = record_call(self.journal, self.key, call)
             self._turn.answer(call.message)
         return call

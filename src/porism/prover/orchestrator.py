@@ -4,7 +4,7 @@ import json
 
 from porism.base.text import shorten
 from porism.llm.agent import Role
-from porism.llm.errors import ProviderFailure
+from porism.llm.errors import ModelUnusable, ProviderFailure
 from porism.llm.messages import Message, system, user
 from porism.llm.prompts import render
 from porism.prover.briefing import brief
@@ -96,7 +96,7 @@ class _Orchestrator:
                 taken = await self.conversation.ask(self.role)
             except RunEnded:
                 return
-            except ProviderFailure as failure:
+            except (ProviderFailure, ModelUnusable) as failure:
                 self._do_without(failure)
                 return
             self.conversation.take(taken)
@@ -110,10 +110,11 @@ class _Orchestrator:
         if self.useless == MOST_USELESS_TURNS:
             run.journal.emit("notice", text=_RESTING.format("it did nothing with its last two turns"))
 
-    def _do_without(self, failure: ProviderFailure) -> None:
-        if failure.kind in ("auth", "balance"):
+    def _do_without(self, failure: ProviderFailure | ModelUnusable) -> None:
+        kind = failure.kind if isinstance(failure, ProviderFailure) else "rejected"
+        if kind in ("auth", "balance"):
             raise failure
-        if failure.kind == "rejected":  # Or else every later run would send the very same request.
+        if kind == "rejected":  # Or else every later run would send the very same request.
             with self.run.journal.transaction():
                 self.conversation.abandon()
                 self.conversation.add(user(self._summary()))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from difflib import SequenceMatcher
 
 from porism.base.settings import suggest
 from porism.base.text import digest
@@ -20,12 +21,15 @@ ANSWER = re.compile(
     r"|(?:最终)?答案)(?P<early>[*_]*)[ \t]*[:：.](?P<late>[*_]*)\s*",
     re.MULTILINE | re.IGNORECASE,
 )
-_DISPLAY_OR_ITEM = re.compile(r"\s*(?:\$\$|\\\[|\\begin\{|[-*+] |[*_]*[(（]?(?:\d+|[a-z]|[ivx]+)(?:[)）]|\. ))")
+_DISPLAY_OR_ITEM = re.compile(
+    r"\s*(?:\$[^$]+\$\W*$|\$\$|\\\[|\\begin\{|[-*+] |[*_]*[(（]?(?:\d+|[a-z]|[ivx]+)(?:[)）]|\. ))"
+)
 _GOES_ON = re.compile(
     r"(?:and|or|where|with|together with|as well as|also|in addition|otherwise|part|case)\b|[(（]|其中|以及|或|和"
     r"|此外|否则",
     re.IGNORECASE,
 )
+_UNFINISHED = re.compile(r"(?:[:：,，;；为是]|\b(?:is|are|and|or|follows|by|of))\s*$")
 _CASE = re.compile(r"(?:for|if|when)\b(?! (?:all|every|each|any)\b)|[当若]", re.IGNORECASE)
 _POINTS_AT_PROBLEM = re.compile(
     r"\b(?:the|this|our|original|given) (?:problem|question|exercise)\b|problem\.md"
@@ -92,9 +96,11 @@ def answer_of(statement: str) -> str:
     first, *rest = re.split(r"\n[ \t]*\n", text)
     kept = [first]
     for paragraph in rest:
-        unfinished = kept[-1].rstrip().endswith((":", "：", ",", "，", ";", "；"))
-        next_case = _CASE.match(paragraph) and _CASE.search(kept[-1])
-        if not (unfinished or next_case or _DISPLAY_OR_ITEM.match(paragraph) or _GOES_ON.match(paragraph)):
+        alike = SequenceMatcher(None, kept[-1][:200], paragraph[:200]).ratio() > 0.6
+        next_case = alike or (_CASE.match(paragraph) and _CASE.search(kept[-1]))
+        if not (
+            _UNFINISHED.search(kept[-1]) or next_case or _DISPLAY_OR_ITEM.match(paragraph) or _GOES_ON.match(paragraph)
+        ):
             break
         kept.append(paragraph)
     return "\n\n".join(kept).strip() or statement

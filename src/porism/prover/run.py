@@ -127,10 +127,9 @@ class Run:
         return worker.id
 
     def _snapshot(self, worker: str, job: Job, excerpts: dict[str, str]) -> Snapshot:
+        self.search.pool.withdraw(graph := self.graph())
         round_ = {"move": job.move, "material": self.search.material(worker, job), "excerpts": excerpts}
-        return self.camera.take(
-            self.graph(), self.problem, self.hint, worker=worker, instruction=job.instruction, **round_
-        )
+        return self.camera.take(graph, self.problem, self.hint, worker=worker, instruction=job.instruction, **round_)
 
     def fill(self, *, fresh: bool = True) -> None:
         """Start the workers that the results call for, and with `fresh` as many new lines as the search wants."""

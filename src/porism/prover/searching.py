@@ -80,7 +80,7 @@ class Search:
         if not text or digest(text) == self._ledger.state.own_draft:
             return None
         draft = read_draft(text)
-        whole = draft.statement and not (draft.faults or draft.admits)
+        whole = draft.statement and not (draft.faults or draft.admits or draft.above)
         return Job(WHOLE_PROBLEM, Move(action="referee" if whole else "revise"), text)
 
     def fresh(self) -> Job:

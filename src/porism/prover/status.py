@@ -59,6 +59,8 @@ def read_status(workspace: Workspace, *, mark_solution: bool = False) -> Workspa
     status.warnings = warnings
     if workspace.solution.exists() and status.status == "unsolved":
         status.warnings.append("No trusted proposition supports the solution.md in this folder. Do not rely on it.")
+    if graph.winner() and not graph.wanted_winner():
+        status.warnings.append("This is not the kind of proof that you last asked for. `porism solve` looks for that.")
     if workspace.journal.exists():
         try:
             _add_journal(status, workspace)

@@ -49,19 +49,26 @@ class Round:
             answer = await self.cast.ask(role, f"{self.path}/{role}", **self._task())
             if answer.ending in UNFINISHED:
                 reason = f"The {role} did not finish: {UNFINISHED[answer.ending]}."
-                return outcome.model_copy(update={"ending": "failed", "reason": reason})
+                return self._keep_own_draft(outcome.model_copy(update={"ending": "failed", "reason": reason}))
             draft = (draft_as_first_read if self.snapshot.version == 1 else read_draft)(answer.text)
             drew_on = tuple(name for name in self.snapshot.excerpts if name in answer.text)
             outcome = outcome.model_copy(update={"drew_on": drew_on})
             if draft.gave_up:
-                return outcome.model_copy(
-                    update={"text": draft.text, "reason": f"The {role} found no proof.\n\n{draft.text}"}
-                )
+                reason = f"The {role} found no proof.\n\n{draft.text}"
+                return self._keep_own_draft(outcome.model_copy(update={"text": draft.text, "reason": reason}))
         if self.move.action != "write":
             draft = replace(draft, title=draft.title or material.title)
         idea = draft.idea or (material.idea if self.move.action == "referee" else "")
         written = {"title": draft.title, "text": draft.text, "statement": draft.statement, "idea": idea}
         return await self._judge(draft, outcome.model_copy(update=written))
+
+    def _keep_own_draft(self, outcome: Outcome) -> Outcome:
+        """If the reviser made nothing of the user's draft, that draft joins the pool as a plan."""
+        if self.move.action != "revise" or self.move.parent:
+            return outcome
+        todo = Finding(kind="error", what="The user's draft is not yet a whole proposition.", by=("program",))
+        kept = {"ending": "rejected", "plan": True, "text": self.material.draft, "findings": (todo,)}
+        return outcome.model_copy(update=kept)
 
     def _task(self) -> dict[str, Any]:
         snapshot, material = self.snapshot, self.material
@@ -85,6 +92,10 @@ class Round:
             return outcome.model_copy(update={"plan": True, "findings": (gap,), "reason": reason})
         if faults := self._faults(draft):
             return self._refuse(outcome, [Finding(kind="error", what=fault) for fault in faults])
+        upheld = [finding for finding in self.material.findings if finding.checked == "right"]
+        if upheld and identity(draft.text) == identity(self.material.draft):
+            # Another panel would only be another chance for the fault to be missed.
+            return self._refuse(outcome, upheld)
         decision = await self._decide(draft.statement)
         if decision.verdict == "refuted":
             return self._refuse(

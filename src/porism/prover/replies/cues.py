@@ -44,7 +44,7 @@ _GAP = re.compile(
     re.IGNORECASE,
 )
 _DENIED = re.compile(
-    r"\b(?:no|nor|neither|none|nothing|not|never|cannot|without|free (?:of|from)|unable|avoids?|rules? out|any"
+    r"\b(?:no|nor|neither|none|nothing|not|never|cannot|without|free (?:of|from)|unable|avoids?|rules? out|(?<!for )any"
     r"|whether|would|suppose[sd]?|assum(?:e[sd]?|ing) (?:\w+ ){0,4}$|if|(?:look|search|check|test"
     r"|hunt)\w* (?:\w+ ){0,3}for"
     r"|fail(?:ed|s)? to find)\b|n['’]t\b|没有|未发现|未见|不存在|并无|无(?![法穷限理关])|不是|并非|不构成|是否|如果"
@@ -76,14 +76,22 @@ _BLAME = re.compile(
 _RESERVATION = re.compile(
     r"\b(?:but|however|yet|(?:al)?though|except|while|only|unfortunately|nevertheless|still)\b|但|然而|不过|只", re.I
 )
+_CLAIMED = r"statement|proposition|theorem|(?:main|original|whole) claim|(?:(?:final|claimed|stated) )?answer"
 _FALSE_STATEMENT = re.compile(
-    r"\b(?:statement|proposition|theorem|(?:main|original|whole) claim|(?:final|claimed|stated) answer|the answer)"
+    rf"(?:^|\bthe (?:(?:draft['’]s|given|stated|original|whole|main) )?|\b(?:this|that) )(?:{_CLAIMED})"
     r"(?: itself| as (?:stated|written|posed))?,? is(?: \w+ly| in fact| itself)? (?:false|wrong|incorrect|untrue"
     r"|not true)"
     r"|\bcounter-?example to the (?:statement|proposition|theorem)|\bthe statement (?:fails|does not hold)"
-    r"|(?:命题|陈述|定理|答案)(?:本身)?是?(?:不成立|错误|错的|为假|假的|不正确)",
+    r"|(?:命题|陈述|答案|(?:(?<=[原该此本])|(?<![\u3400-\u9fff]))定理)(?:本身)?是?(?:不成立|错误|错的|为假|假的|不正确)",
     re.IGNORECASE,
 )
+_POINTING = re.compile(r"\b(?:this|that) statement\b|(?:该|此|这一?个?)(?:陈述|命题)", re.IGNORECASE)
+_UNEASE = re.compile(
+    r"\b(?:fail(?:s|ed)?(?! to find)|false|wrong|incorrect|invalid|reject(?:ed)?|unconvinc\w+)\b"
+    r"|[不未]予?通过|(?<!不)错",
+    re.IGNORECASE,
+)
+_NEGATED = re.compile(r"\b(?:no|not|nor|none|nothing|never|suppos\w+|assum\w+|whether)\b|n['’]t\b|没|无|未|假设", re.I)
 
 
 def own_words(text: str) -> str:
@@ -129,6 +137,19 @@ def fault_in(text: str) -> Kind | None:
     return "minor" if kind and harmless else kind
 
 
-def denies_statement(text: str) -> bool:
-    """Whether a paragraph says that the claim itself is false, and not just its proof."""
-    return any(_asserted(_FALSE_STATEMENT, sentence) for sentence in _sentences(text))
+def denies_statement(text: str, where: str = "") -> bool:
+    """Whether a paragraph says that the claim itself is false, and not just its proof.
+
+    Beside a place `where`, "this statement" is that place.
+    """
+    sentences = (sentence for sentence in _sentences(text) if not (where and _POINTING.search(sentence)))
+    return any(_asserted(_FALSE_STATEMENT, sentence) for sentence in sentences)
+
+
+def is_uneasy(text: str) -> bool:
+    """Whether a review so much as hints at a failure. It errs towards yes, for where a mistake would pass a proof."""
+    return any(
+        not _NEGATED.search(_CLAUSE.split(sentence[: found.start()][-150:])[-1])
+        for sentence in _sentences(text)
+        for found in _UNEASE.finditer(sentence)
+    )

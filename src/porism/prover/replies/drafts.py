@@ -14,9 +14,9 @@ from porism.prover.proposition import ANSWER, MAX_DRAFT_CHARS, compose
 _NAMES = {
     "statement": r"(?:(?:the|revised|corrected|final|precise|formal|theorem|proposition) )?statement"
     r"(?: of the \w+)?|命题陈述|命题|陈述",
-    "claim": r"(?:main )?(?:theorem|proposition|claim|lemma|result)|定理|引理|结论",
-    "proof": r"(?:(?:the|revised|corrected|complete|detailed|full) )?(?:dis)?proof(?: of the (?:statement|theorem))?"
-    r"|证明(?:过程)?",
+    "claim": r"(?:main )?(?:(?:theorem|proposition)(?: \d{1,2})?|claim|lemma|result)|定理|引理|结论",
+    "proof": r"(?:(?:the|revised|corrected|complete|detailed|full|partial|attempted) )?(?:dis)?proof"
+    r"(?: of (?:the )?(?:statement|theorem)| by (?:contra\w+|(?:strong )?induction|cases))?|证明(?:过程)?",
     "solution": r"(?:(?:complete|detailed|full) )?solution|解答|解|证",
     "open": r"no (?:complete )?proof|(?:remaining|open|known|unproved) (?:gap|step)s?|未能证明",
     "idea": r"(?:(?:key|main|proof) )?idea|(?:证明)?思路",
@@ -26,23 +26,26 @@ _NAMES = {
     r"|tools(?: used)?(?=\W{1,6}none\W*\n)|summary of changes|changes made|修改说明|(?:对)?审稿人?的?(?:意见|回复)",
 }
 _MARK = re.compile(
-    r"^ {0,3}(?:(?P<hashes>#{1,6})[ \t]*|(?P<tex>\\(?:(?:sub)*section\*?|textbf|paragraph)\{))?(?P<bold>[*_]{1,3})?"
-    r"(?:(?:\d{1,2}|[ivx]{1,3}|[a-c]|[一二三四])[.)、．] ?)?(?P<inner>[*_]{1,3})?"
+    r"^ {0,3}(?:(?P<hashes>#{1,6})[ \t]*|[-*] (?=\*\*)|(?P<tex>\\(?:(?:sub)*section\*?|textbf|paragraph)\{))?"
+    r"(?P<bold>[*_]{1,3})?(?:[(（]?(?:\d{1,2}|[ivx]{1,3}|[a-c]|[一二三四])[.)）、．] ?)?(?P<inner>[*_]{1,3}|【)?"
     rf"(?:{'|'.join(f'(?P<{part}>{words})' for part, words in _NAMES.items())})"
     r"(?: ?[(（][^()（）\n]{1,60}[)）])?"
-    r"(?:[*_}]{0,3} ?[:：.。]?[*_}]{0,3}[ \t#]*$(?:\n[=-]{3,}[ \t]*$)?|[*_}]{0,3} ?[:：.。][*_}]{0,3}[ \t]*)",
+    r"(?:[*_}]{0,3} ?[:：.。]?[*_}]{0,3}[ \t#]*$(?:\n[=-]{3,}[ \t]*$)?|[*_}]{0,3} ?[:：.。][*_}]{0,3}[ \t]*"
+    r"|】[*_:： ]*)",
     re.IGNORECASE | re.MULTILINE,
 )
 _FENCE = re.compile(r"^(`{3,}|~{3,})(?:markdown|md|text|plaintext|latex|tex)?[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_BETWEEN_FENCES = re.compile(r"^`{3,}\s+`{3,}(?:markdown|md|text|latex|tex)?[ \t]*$", re.MULTILINE)
 _RULE = re.compile(r"(?:^|\n)[ \t]*(?:[-*_=][ \t]*){3,}\Z")
 _CHAT = re.compile(
     r"(?:\A|(?<=\n)|(?<=[.!∎□] )|(?<=[。！]))[*_(（ ]*(?:(?:please )?let me know|(?:i )?hope (?:this|that)|feel free"
-    r"|would you like|do you want me|if you(?:'d| would)? (?:need|want|like|have any|wish)|is there anything"
+    r"|would you like|do you want me|is there anything"
+    r"|if you(?:'d| would)? (?:need|want|like|have any|wish)(?=.{0,200}(?:let me know|feel free|\bask\b|\bI\b))"
     r"|i(?: can|'d be (?:happy|glad) to| am happy to) (?:also )?(?:expand|elaborate|provide|add|help|explain)"
     r"|(?:this|the) (?:revised|new|updated) (?:version|proof|draft) (?:now )?(?:addresses|fixes|should)"
-    r"|i have (?:now )?addressed|希望(?:这|以上|对|能)|如(?:果|有|需)您?你?(?:还有|需要|任何|疑问|进一步)|请告诉我"
-    r"|需要我)"
-    r"[^\n]{0,400}\Z",
+    r"|i have (?:now )?addressed|希望(?=.{0,40}(?:帮助|帮到|满意))"
+    r"|如(?:果|有|需)(?=.{0,60}(?:[您你]|告诉我|疑问|我可以))|请告诉我|需要我)"
+    r"[^\n]{0,400}(?:\n+(?:[-*]|\d[.)]) [^\n]{0,200}){0,6}\Z",
     re.IGNORECASE,
 )
 _ADMISSION = re.compile(
@@ -55,6 +58,10 @@ _ADMISSION = re.compile(
     r"|\b(?:this|the|my) proof (?:below |above )?(?:is (?:incomplete|not complete|only partial)|has a gap)"
     r"|(?:我们?|暂时|目前)(?:还|尚)?(?:未能|无法|没能)(?:严格)?(?:证明|完成)|尚未(?:得到)?证明[。，]|证明尚?不完整|待补",
     re.IGNORECASE,
+)
+_ABOUT_SOMETHING_ELSE = re.compile(
+    r"problem|full|whole|general|instead|referee|reviewer|previous|earlier|原题|原问题|完整的|审稿|审查|之前|上一|现已",
+    re.I,
 )
 _PARTIAL = re.compile(
     r"\bnot (?:yet )?(?:found|completed|obtained|produced|reached) an? (?:\w+ )?(?:complete|full)"
@@ -77,6 +84,8 @@ class Draft:
     admits: str = ""
     """What the author says is still unproved. Such a draft is a plan."""
     gave_up: bool = False
+    above: str = ""
+    """What stood above the Statement, besides titles. From a model that is chat, but a person puts hypotheses there."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +119,7 @@ def _unfenced(text: str) -> str:
     if not fences or _plainest(_marks(text[: fences[0].start()]), "statement", "proof"):
         return text
     closing = next((fence.start() for fence in reversed(fences[1:]) if fence[0].strip() == fences[0][1]), None)
-    inside = text[fences[0].end() : closing].strip()
+    inside = _BETWEEN_FENCES.sub("", text[fences[0].end() : closing]).strip()
     return inside if _plainest(_marks(inside), "statement", "claim", "open") else text
 
 
@@ -128,6 +137,8 @@ def _body(text: str) -> str:
     fences = list(_FENCE.finditer(text))
     if len(fences) == 2 and fences[0].start() == 0 and fences[1].end() == len(text):
         return text[fences[0].end() : fences[1].start()].strip()
+    if fences and fences[-1].end() == len(text) and len(re.findall(r"(?m)^(?:```|~~~)", text)) % 2:
+        return _body(text[: fences[-1].start()])
     return text
 
 
@@ -202,6 +213,7 @@ def read_draft(reply: str) -> Draft:
         statement=statement,
         idea=shorten(" ".join(_above(above, marks, "idea").split()), 600),
         faults=tuple(faults),
+        above=re.sub(r"(?m)^# .*$", "", above).strip(),
         admits=admits or _sentence(proof, _ADMISSION.search(proof)) or _sentence(above, _own_gap(above)),
     )
 
@@ -220,9 +232,8 @@ def _inside_a_proof(claim: _Mark, marks: list[_Mark]) -> bool:
 
 
 def _own_gap(chat: str) -> re.Match[str] | None:
-    """An admission above the Statement. Having fallen short of the problem is none: the lemma below may be whole."""
-    found = _ADMISSION.search(chat)
-    return None if found and re.search(r"(?i)problem|full|whole|general|instead|原题|原问题|完整的", chat) else found
+    """An admission above the Statement, unless it is about the problem as a whole or about an earlier draft."""
+    return None if _ABOUT_SOMETHING_ELSE.search(chat) else _ADMISSION.search(chat)
 
 
 def _without_a_proof(text: str, marks: list[_Mark], open_part: _Mark | None) -> Draft:

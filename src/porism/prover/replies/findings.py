@@ -69,7 +69,13 @@ _STEP = re.compile(
 )
 _ITEM = re.compile(r"[ \t]*(?:(?P<heading>#{1,6})[ \t]+|(?:[-*+•]|\d{1,3}[.)、])[ \t]+|\|)")
 _EMPHASIS = re.compile(r"\*\*|(?<![\w\\}])__|__(?![\w{])|^\*(?=\w[^*]{1,40}\*)|(?<=[\w:：])\*(?=[ :：]|$)")
-_NOTHING = re.compile(r"\W*(?:none|no\b|n/a|nothing|there (?:are|is) no\b|i (?:found|see) no\b|无|没有|未发现)", re.I)
+_NOTHING = re.compile(
+    r"\W*(?:(?:none|n/a|nothing|no|无|没有|未发现)"
+    r"(?: ?(?:found|detected|noted|identified|of note|to report|here|at all))?(?:\W*$|[.。;；,，(（]| [—–-])"
+    r"|(?:no|there (?:are|is) no|i (?:found|see) no|无|没有|未发现)(?: \w+){0,2} ?(?:任何|明显|发现)*"
+    r"(?:errors?|gaps?|issues?|faults?|flaws?|problems?|mistakes?|findings?|错误|漏洞|问题))",
+    re.IGNORECASE,
+)
 _ABOUT_THE_WHOLE = re.compile(
     r"(?:\w+,? ){0,2}the (?:\w+ )?(?:proof|solution|draft|argument)\b|(?:该|此|这个)?证明", re.I
 )
@@ -130,6 +136,10 @@ class _Remark:
     """Whether it sums up the whole proof instead of naming a fault."""
 
     @property
+    def denies(self) -> bool:
+        return denies_statement(self.text, self.where)
+
+    @property
     def goes_on(self) -> bool:
         """Whether it announces a fault that the next paragraph shows."""
         return self.kind is not None and not self.overall and self.text.endswith((":", "："))
@@ -178,7 +188,13 @@ def _only_a_place(text: str) -> bool:
     """Whether a paragraph is a quotation, with at most a few words such as "Step 3:" around it."""
     if all(line.startswith(">") for line in text.splitlines()):
         return not fault_in(text)
-    return bool(_quoted(text)) and len(re.sub(r"\W", "", _STEP.sub("", own_words(text)))) < 4
+    return bool(_quoted(text)) and len(re.sub(r"\W", "", _STEP.sub("", own_words(text))).encode()) < 4
+
+
+def reports_an_error(review: str) -> bool:
+    """Whether a review tags a finding as an error, and bears that out in its own words."""
+    remarks = _remarks(without_thinking(review)[:_LONGEST_REVIEW], "")
+    return any(r.tagged and r.kind == "error" and fault_in(r.text) == "error" for r in remarks)
 
 
 def read_findings(review: str, draft: str = "") -> list[Finding]:
@@ -187,14 +203,14 @@ def read_findings(review: str, draft: str = "") -> list[Finding]:
     faults = [remark for remark in remarks if remark.kind in ("error", "gap")]
     chosen = [r for r in faults if r.tagged] or [r for r in faults if not r.overall] or faults
     # That the Statement is false matters most, wherever it is said.
-    if not any(denies_statement(remark.text) for remark in chosen):
-        chosen += [remark for remark in faults if denies_statement(remark.text)][:1]
+    if not any(remark.denies for remark in chosen):
+        chosen += [remark for remark in faults if remark.denies][:1]
     return [
         Finding(
             where=shorten(r.where, _WHERE_CHARS),
             kind="error" if r.kind == "error" else "gap",
             what=shorten(r.text, _WHAT_CHARS),
-            denies=denies_statement(r.text),
+            denies=r.denies,
         )
         for r in chosen
     ]

@@ -12,24 +12,26 @@ from typing import Literal, cast
 
 from porism.llm.thinking import without_thinking
 from porism.prover.library.evidence import Settles
-from porism.prover.replies.cues import fault_in, own_words
-from porism.prover.replies.findings import read_findings
+from porism.prover.replies.cues import fault_in, is_uneasy, own_words
+from porism.prover.replies.findings import read_findings, reports_an_error
 
 Verdict = Literal["pass", "fail"]
 
 _DRESS = re.compile(
     r"\\(?:boxed|fbox|text(?:bf|it|tt|sf|rm|sc)?|math(?:bf|rm|sf)|[lL]arge|quad|checkmark)\b|\\[][()]"
     r"|</?(?:b|strong|em|i|u|p|div|center|span|h\d|br|mark)\b[^<>]{0,80}>"
-    r"|[*_`#$|{}\[\]【】\u2500-\u25ff\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200b]"
+    r"|[*_`#$|{}\[\]\"“”「」【】\u2500-\u25ff\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200b]"
 )
 _STRUCK = re.compile(r"~~[^~\n]{1,200}~~|<(s|del|strike)>[^\n]{1,200}?</\1>|\\(?:sout|cancel)\{[^\n]{1,200}\}")
 _OPENING = r"(?:^(?:[-+•]|\d+[.)])? ?|[.!。] ?)(?:(?:so|thus|hence|therefore|overall|in conclusion),? )?"
 _ADJECTIVES = r"(?:(?:my|the|our|final|overall) )*"
 _SELF_CONTAINED = re.compile(r"-? ?self-contained: (yes|no)\b")
+_GLOSS = re.compile(r"^ ?[(（](?:pass|通过|yes|是)[)）]")
 _PROOF_REJECTED = re.compile(r"\b(?:proof|solution|draft|argument) is (?:\w+ly )?(?:invalid|incorrect|flawed|wrong)")
 _NOT_SETTLED = re.compile(
     r"\b(?:does not|doesn't|fails to) (?:\w+ly )?(?:settle|solve|answer|cover)\b|\b(?:is|covers|gives|proves) only\b"
     r"|\bonly (?:covers|gives|proves|a special case)\b|(?:没有|不能|未能?)(?:完全)?(?:解决|回答|涵盖|覆盖)"
+    r"|\bpart(?:ial)?ly\b|\bin part\b|(?<!nothing )\b(?:is|are) missing|部分解决|只(?:证明|解决|给出)"
 )
 
 
@@ -66,19 +68,19 @@ class _Question:
         return bool(after or re.search(rf"(?:{words})\W{{0,2}}(?: or |或)\W?$", text[: found.start()][-40:]))
 
     def read(self, reply: str) -> str | None:
-        text = "\n".join(line for line in _plain_lines(reply) if not _SELF_CONTAINED.match(line))
+        text = "\n".join(filter(None, (_SELF_CONTAINED.sub("", line).strip(" .。") for line in _plain_lines(reply))))
         answers = self.answers(text)
         said = {found.lastgroup for found in answers}
         if self.against in said:
             return self.against
-        if len(said) != 1 or text[answers[-1].end() :].strip(" .!。！-=+"):
+        if len(said) != 1 or _GLOSS.sub("", text[answers[-1].end() :]).strip(" .!。！-=+"):
             return None
         before = text[: answers[-1].start()].rpartition("\n")[2]
         return said.pop() if re.search(rf"{_OPENING}{_ADJECTIVES}$", before[-80:]) and before[:1] != ">" else None
 
 
 _VERDICT = _Question(
-    r"verdict|(?:最终|审查|审稿)?(?:结论|判定|裁定)",
+    r"verdict|(?:最终|审查|审稿|评审)?(?:结论|判定|裁定)|(?:审查|审稿|评审)(?:结果|意见)",
     {"pass": r"pass(?:e[sd])?|通过", "fail": r"fail(?:s|ed)?|reject(?:ed)?|(?:does )?not pass|no pass|[不未]予?通过"},
     against="fail",
 )
@@ -101,8 +103,13 @@ def read_verdict(review: str) -> Verdict | None:
 
 
 def decide_review(review: str) -> Verdict | None:
-    """As `read_verdict`, but a review that lists faults and claims no pass has failed the draft: nobody need ask."""
+    """As `read_verdict`, but a review that lists faults and claims no pass has failed the draft: nobody need ask.
+
+    So has one that reports an error and says "pass" all the same.
+    """
     verdict = read_verdict(review)
+    if verdict == "pass" and reports_an_error(review):
+        return "fail"
     if verdict is None and not _VERDICT.answers("\n".join(_plain_lines(review))) and read_findings(review):
         return "fail"
     return verdict
@@ -112,7 +119,8 @@ def final_verdict(replies: Sequence[str], draft: str = "") -> Verdict | None:
     """The verdict of a referee who may have been asked twice. The second reply cannot pass what the first faults."""
     *earlier, last = replies
     verdict = decide_review(last)
-    return "fail" if verdict != "fail" and any(read_findings(text, draft) for text in earlier) else verdict
+    faulted = any(read_findings(text, draft) or is_uneasy(without_thinking(text)) for text in earlier)
+    return "fail" if faulted else verdict
 
 
 def read_theorem_check(answer: str) -> Settles | None:

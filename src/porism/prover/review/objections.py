@@ -6,7 +6,7 @@ the others passed. The check only marks findings. It never changes a verdict.
 
 from collections.abc import Sequence
 
-from porism.llm.errors import ProviderFailure
+from porism.llm.errors import ModelUnusable, ProviderFailure
 from porism.prover.citations import citations
 from porism.prover.library.evidence import Review
 from porism.prover.replies.findings import Finding
@@ -46,8 +46,8 @@ async def _ask(cast: Cast, path: str, text: str, findings: Sequence[Finding]) ->
     cited = {name: cast.shelf.text(name).statement for name in citations(text)}
     try:
         answer = await cast.ask("objection_checker", path, draft=text.strip(), cited=cited, findings=findings)
-    except ProviderFailure as failure:
-        if failure.kind != "rejected":
+    except (ProviderFailure, ModelUnusable) as failure:
+        if isinstance(failure, ProviderFailure) and failure.kind != "rejected":
             raise
         return "unsure"  # A run can do without this role.
     said = answer.value or "unsure"

@@ -12,7 +12,13 @@ from porism.llm.thinking import without_thinking
 from porism.prover.citations import citations
 from porism.prover.library.evidence import Review, Settles
 from porism.prover.proposition import points_at_problem
-from porism.prover.replies.verdicts import final_theorem_check, final_verdict, says_self_contained
+from porism.prover.replies.verdicts import (
+    final_theorem_check,
+    final_verdict,
+    read_theorem_check,
+    read_verdict,
+    says_self_contained,
+)
 from porism.prover.roles import Cast
 
 # A referee who ends in one of these ways has said nothing about the mathematics.
@@ -133,10 +139,13 @@ class Panel:
     def _review(
         self, role: str, path: str, answer: Answer, read: Callable[[list[str]], str | None], against: str
     ) -> Review:
-        """`against` is the one verdict that counts even in a reply that was never finished."""
+        """`against` is the one verdict that counts even beside a tool call, or in a reply that was cut."""
+        read_line = read_verdict if against == "fail" else read_theorem_check
         # After a reminder the last message may be the bare verdict, while the reasons are in the one before.
         said = [m.text for m in answer.messages if m.role == "assistant" and m.text and not m.tool_calls]
         said += [answer.partial] * bool(answer.partial)
+        asides = [*answer.replaced, *(m.text for m in answer.messages if m.role == "assistant" and m.tool_calls)]
+        said = [text for text in asides if read_line(text) == against][:1] or said
         verdict = read(said) if said else None
         if verdict is None or (answer.ending != "answered" and verdict != against):
             verdict = "unparsed" if answer.ending == "answered" else answer.ending

@@ -123,6 +123,8 @@ def _is_stuck(own: Attempts) -> bool:
         return False
     if _returns(last) >= (2 if last.result == "refused" else MOST_RETURNS):
         return True
+    if len(own) - 1 - gained >= 2 * MOST_WITHOUT_GAIN[0]:  # One referee may object for ever, each time anew.
+        return True
     most = MOST_WITHOUT_GAIN[min((_counted(a) for a in own if a.result == "objected"), default=1)]
     gained = max([gained, *(number for number, attempt in enumerate(own) if attempt.nearly_passed)])
     return len(own) - 1 - gained >= min(most, MOST_WITHOUT_GAIN_ON_LEMMA if last.target.gap else most)

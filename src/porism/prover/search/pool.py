@@ -6,6 +6,7 @@ from porism.base.text import digest, shorten
 from porism.llm.journal import Journal
 from porism.llm.thinking import without_thinking
 from porism.prover.library.evidence import Record, Review, restore
+from porism.prover.library.graph import Graph
 from porism.prover.outcome import Outcome
 from porism.prover.proposition import sections, statement_key
 from porism.prover.replies.findings import Finding
@@ -49,6 +50,12 @@ class Pool:
 
     def of_line(self, line: str) -> list[Attempt]:
         return [attempt for attempt in self.attempts if attempt.line == line]
+
+    def withdraw(self, graph: Graph) -> None:
+        """Let the attempts whose propositions are no longer trusted count for nothing, so that their gaps reopen."""
+        gone = {proposition.name for proposition in graph.ordered if not proposition.trusted}
+        nothing = {"result": "nothing", "name": ""}
+        self.attempts = [a.model_copy(update=nothing) if a.name in gone else a for a in self.attempts]
 
     def outcome(self, attempt: Attempt) -> Outcome:
         return Outcome.model_validate_json(self._journal.blob(attempt.outcome))

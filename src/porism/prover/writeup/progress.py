@@ -30,6 +30,8 @@ def progress_document(
     workspace: Workspace, problem: str, graph: Graph, pool: Pool | None, message: str = ""
 ) -> Document:
     words, trusted = words_for(problem), graph.trusted()
+    if pool:
+        pool.withdraw(graph)
     lemmas = trusted[-_MOST_LISTED:]
     labels, best = numbered(lemmas, (), words), nearest_miss(pool) if pool else None
     opening = [f"{words['not solved']} {message}".strip(), f"## {words['problem']}", problem, f"## {words['open']}"]
@@ -48,11 +50,12 @@ def progress_document(
         closing += [f"### {words['argument']}", argument, f"### {words['why']}", findings or outcome.reason]
     if others := [a for a in routes(pool.attempts if pool else []) if not best or a.line != best.line]:
         lines = (" ".join([f"- {a.route}", *(_finding(f, words, 300) for f in a.standing[:1])]) for a in others)
-        closing += [f"## {words['others']}", resolved("\n".join(dict.fromkeys(lines)), labels)]
+        closing += [f"## {words['others']}", "\n".join(dict.fromkeys(lines))]
     if lemmas:
         refereed = [words["lemmas refereed"]] * any(p.own_evidence == "refereed" for p in lemmas)
         closing += [f"## {words['note']}", *refereed, *provenance(lemmas, labels, words)]
-    return Document(words, words["progress"], "\n\n".join(opening), lemmas, labels, "\n\n".join(closing), level=3)
+    before, after = (resolved("\n\n".join(part), labels) for part in (opening, closing))
+    return Document(words, words["progress"], before, lemmas, labels, after, level=3)
 
 
 def _open_points(attempts: policy.Attempts, best: Attempt | None, labels: dict[str, str], words: dict[str, str]) -> str:

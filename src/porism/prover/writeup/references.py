@@ -13,6 +13,12 @@ _MENTION = re.compile(
     _NOUN + r"(?P<open>(?<!\$)\$|\\\( ?|`)?"
     r"\\(?P<command>ref|eqref|label)\s{0,3}\{(?P<name>[^{}]{0,400})\}(?(open)(?:\$| ?\\\)|`))"
 )
+# After any other word the noun ends a name, as in "the mean value theorem", and stays.
+_BEFORE_A_BARE_NOUN = re.compile(
+    r"(?:^|[^\w\s]|\n|\b(?:by|in|from|of|and|or|to|with|see|the|appl(?:y|ying|ies)|us(?:e|es|ing)|then|so|now|via|since"
+    r"|hence|thus|that|per|verified|cited)|[由据见用和与及将把对在则是即合从故而以于]|因为)\s*$",
+    re.IGNORECASE,
+)
 _TAG = re.compile(r"\\tag\*?\{([^{}]{1,40})\}")
 
 
@@ -55,6 +61,9 @@ def resolved(text: str, names: Mapping[str, str]) -> str:
         if name not in names:
             return found[0]
         label = names[name].rpartition("|")[2].removesuffix("]]")  # A formula cannot hold a wikilink.
-        return f"\\text{{{label}}}" if formula else names[name]
+        if formula:
+            return f"\\text{{{label}}}"
+        is_named = noun and not _BEFORE_A_BARE_NOUN.search(text, max(0, found.start() - 20), found.start())
+        return f"{noun.rstrip(' ~')} ({names[name]})" if is_named else names[name]
 
     return _MENTION.sub(shown, text)
