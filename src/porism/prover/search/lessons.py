@@ -39,7 +39,8 @@ def routes(attempts: Attempts) -> list[Attempt]:
     lines: dict[str, list[Attempt]] = {}
     for attempt in attempts:
         lines.setdefault(attempt.line, []).append(attempt)
-    return [best(own) or own[-1] for own in lines.values() if own[-1].result != "verified"][-_MOST_ROUTES:]
+    failed = (own for own in lines.values() if own[-1].result != "verified" and own[-1].route)
+    return [best(own) or own[-1] for own in failed][-_MOST_ROUTES:]
 
 
 def shortfalls(attempts: Attempts) -> list[Attempt]:
@@ -52,6 +53,6 @@ def lessons(attempts: Attempts, target: Target, line: str = "", shown: tuple[Fin
     earlier = bearing_on(attempts, target)
     return Lessons(
         objections=tuple(f.line() for f in objections(earlier) if not any(same(f, other) for other in shown)),
-        routes=tuple(dict.fromkeys(a.route for a in routes(earlier) if a.line != line and a.route)),
+        routes=tuple(dict.fromkeys(a.route for a in routes(earlier) if a.line != line)),
         missing=tuple(f"\\ref{{{a.name}}}: {shorten(a.missing, 1200)}" for a in shortfalls(earlier)),
     )

@@ -54,7 +54,7 @@ class Pool:
     def withdraw(self, graph: Graph) -> None:
         """Let the attempts whose propositions are no longer trusted count for nothing, so that their gaps reopen."""
         gone = {proposition.name for proposition in graph.ordered if not proposition.trusted}
-        nothing = {"result": "nothing", "name": ""}
+        nothing = {"result": "nothing", "name": "", "route": ""}
         self.attempts = [a.model_copy(update=nothing) if a.name in gone else a for a in self.attempts]
 
     def outcome(self, attempt: Attempt) -> Outcome:
