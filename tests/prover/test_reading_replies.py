@@ -5,7 +5,13 @@ from hypothesis import strategies as st
 from porism.prover.citations import citations, identity, with_citations
 from porism.prover.proposition import answer_of, citation_faults, compose, file_stem, sections
 from porism.prover.replies.drafts import read_draft
-from porism.prover.replies.verdicts import final_theorem_check, final_verdict, read_theorem_check, read_verdict
+from porism.prover.replies.verdicts import (
+    decide_review,
+    final_theorem_check,
+    final_verdict,
+    read_theorem_check,
+    read_verdict,
+)
 
 
 @pytest.mark.parametrize(
@@ -255,6 +261,7 @@ def test_a_second_asking_cannot_say_yes_after_partly():
 
 def test_a_reported_error_outweighs_the_word_pass():
     assert final_verdict(["Error: the Statement is false, as a triangle shows.\nVerdict: pass"]) == "fail"
+    assert decide_review("Error: step 2 is wrong.\n\nVerdict: pass\n\nIt is mostly right.") == "fail"
     assert final_verdict(["Error: none found.\nMinor: a wrong index, harmless.\nVerdict: pass"]) == "pass"
 
 

@@ -105,10 +105,10 @@ def read_verdict(review: str) -> Verdict | None:
 def decide_review(review: str) -> Verdict | None:
     """As `read_verdict`, but a review that lists faults and claims no pass has failed the draft: nobody need ask.
 
-    So has one that reports an error and says "pass" all the same.
+    So has one that reports an error, whatever else it says.
     """
     verdict = read_verdict(review)
-    if verdict == "pass" and reports_an_error(review):
+    if reports_an_error(review):
         return "fail"
     if verdict is None and not _VERDICT.answers("\n".join(_plain_lines(review))) and read_findings(review):
         return "fail"
