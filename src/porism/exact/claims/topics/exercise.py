@@ -8,6 +8,8 @@ claimed only where its functions are defined. A `function` is a bound letter and
 | number | `arcsin`, `arccos`, `arctan` | one |
 | | `infinity` | none; named `unsigned` where, as in Chinese books, ∞ may mean either end |
 | | `derivative` | function, point; may be named `partial` |
+| | `higher`, `taylor` | function, order, point; function, centre, degree, letter (named `tangent` for that line) |
+| | `enclosed`, `extreme` | two functions; a function and a set, named `max` or `min` |
 | | `primitives`, `family` | function, point: all its antiderivatives; the function plus any constant |
 | | `limit` | function, point; named `+` or `-` if one-sided; over the integers if the letter is one |
 | | `integral` | function, from, to |
@@ -21,10 +23,15 @@ claimed only where its functions are defined. A `function` is a bound letter and
 | set | `finite`, `interval`, `numbers`, `builder` | members; two ends, named as `[)`; named as ℕ* or ℝ; a function |
 | | `union`, `intersection`, `difference`, `symmetric`, `cartesian`, `powerset`, `complement` | sets |
 | | `spectrum`, `convergence` | a matrix; a function whose body is a power series |
+| | `domain`; `image`, `stationary` | a function; a function and a set |
+| | `turning`, `turning_values` | a function and a set; named `max`, `min`, `extremum` or `inflection` |
 | | `unknown` | none: any set, named by a letter. A `label` is a letter used as a member |
 | claim | `converges`, `absolutely`, `exists_limit` | a limit, an integral or a series |
 | | `continuous`, `differentiable` | function, point |
 | | `eigenvalues`, `eigenvector`, `diagonalisable` | matrix, tuple; matrix, vector, maybe a number; matrix |
+| | `nilpotent`, `definite` | a matrix |
+| | `monotone`, `monotone_only` | a function and a set; named `increasing`, `decreasing`, `convex` or `concave` |
+| | `using` | a claim or a value; named by the kind of fact that its proof must rest on |
 | | `same`, `subset`, `element` | two sets, the second op named `proper`, `equal` or `either`; a member and a set |
 | | `tautology`, `satisfiable` | a formula, whose letters are `atom` terms |
 | | `formal` | a function of a tuple of indeterminates, whose body is a claim about polynomials in them |
@@ -46,12 +53,15 @@ ONE_SIZE = "one size"
 INFINITY = Term("infinity")
 NO_VALUE = Term("no_value")
 """What a limit that does not exist comes to."""
-CALCULUS = frozenset({"derivative", "limit", "integral", "series", "radius"})
+CALCULUS = frozenset({"derivative", "limit", "integral", "series", "radius", "higher", "taylor", "enclosed"})
 MATRICES = frozenset({"matrix", "identity", "zero", "transpose", "adjugate", "echelon"})
 OF_MATRICES = frozenset({"det", "trace", "rank", "nullity", "characteristic"})
 DIVISION = frozenset({"remainder", "quotient", "common"})
 SET_OPERATIONS = frozenset({"union", "intersection", "difference", "symmetric", "cartesian", "powerset", "complement"})
-SETS = SET_OPERATIONS | {"finite", "interval", "numbers", "builder", "spectrum", "convergence", "unknown", "universe"}
+OF_FUNCTIONS = frozenset({"domain", "image", "stationary", "turning", "turning_values"})
+DESCRIBED = OF_FUNCTIONS | {"builder", "spectrum", "convergence"}
+"""The sets whose members have to be worked out."""
+SETS = SET_OPERATIONS | DESCRIBED | {"finite", "interval", "numbers", "unknown", "universe"}
 
 
 def fixed(term: Term) -> Fraction | None:

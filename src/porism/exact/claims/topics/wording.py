@@ -22,6 +22,8 @@ _QUALITIES = {
     "satisfiable": ("#0 is satisfiable", "#0 is a contradiction", "#0 是可满足式", "#0 是矛盾式"),
     "diagonalisable": ("#0 is diagonalisable@", "#0 is not diagonalisable@", "#0 @可对角化", "#0 @不可对角化"),
     "irreducible": ("#0 is irreducible@", "#0 is reducible@", "#0 @不可约", "#0 @可约"),
+    "nilpotent": ("#0 is nilpotent", "#0 is not nilpotent", "#0 是幂零矩阵", "#0 不是幂零矩阵"),
+    "definite": ("#0 is positive definite", "#0 is not positive definite", "#0 是正定矩阵", "#0 不是正定矩阵"),
     "eigenvector": (
         "#1 is an eigenvector of #0@",
         "#1 is not an eigenvector of #0@",
@@ -38,7 +40,27 @@ _THINGS = {
     "radius": ("the radius of convergence of #0", "#0 的收敛半径"),
     "convergence": ("the interval of convergence of #0", "#0 的收敛域"),
     "factored": ("the complete factorisation of #0@", "#0 @的完全因式分解"),
+    "higher": ("the #1th derivative of #0", "#0 的 #1 阶导数"),
+    "taylor": ("the Taylor polynomial of degree #2 of #0 at #1", "#0 在 #1 处的 #2 阶泰勒多项式"),
+    "enclosed": ("the area enclosed by #0 and #1", "#0 与 #1 围成的图形的面积"),
+    "domain": ("the domain of #0", "#0 的定义域"),
+    "image": ("the range of #0@", "#0 @的值域"),
+    "stationary": ("the set of stationary points of #0@", "#0 @的驻点"),
+    "extreme": ("the % value of #0@", "#0 @的%值"),
+    "turning": ("the set of % points of #0@", "#0 @的%点"),
+    "turning_values": ("the set of % values of #0@", "#0 @的%"),
 }
+_WAYS = {
+    "increasing": ("increasing", "单调递增"),
+    "decreasing": ("decreasing", "单调递减"),
+    "convex": ("convex", "下凸"),
+    "concave": ("concave", "上凸"),
+    "max": ("local maximum", "极大值"),
+    "min": ("local minimum", "极小值"),
+    "extremum": ("local extremum", "极值"),
+    "inflection": ("inflection", "拐"),
+}
+_EXTREMES = {"max": ("maximum", "最大"), "min": ("minimum", "最小")}
 
 
 def filled(template: str, *pieces: str) -> str:
@@ -59,9 +81,31 @@ def thing(term: Term) -> str:
         return thing(term.args[1])
     if term.op not in _THINGS:
         return maths(term)
-    return filled(say(*_THINGS[term.op]), *map(thing, term.args)).replace(
-        "@", _over(term.name * (term.op == "factored"))
-    )
+    template = say(*_THINGS[term.op])
+    if "%" in template:
+        template = template.replace("%", say(*(_EXTREMES if term.op == "extreme" else _WAYS)[term.name]))
+    if "@" in template:
+        template = template.replace("@", "#2" if term.op != "factored" else _over(term.name))
+    return filled(template, *map(thing, term.args), _on(term.args[-1]))
+
+
+def _on(among: Term) -> str:
+    return "" if among.op == "domain" else say(f" on {thing(among)}", f"在 {thing(among)} 上")
+
+
+def _monotone(claim: Term, *, holds: bool = True) -> str:
+    subject, way, among = thing(claim.args[0]), say(*_WAYS[claim.name]), claim.args[1]
+    if claim.op == "monotone_only":
+        return f"{subject} 的{way}区间为 {thing(among)}"
+    where = _on(among) or say(" on its domain", "在定义域上")
+    return say(f"{subject} is {'not ' * (not holds)}{way}{where}", f"{subject} {where}{'不是' * (not holds)}{way}")
+
+
+def _turns(claim: Term, *, holds: bool = True) -> str:
+    point, (mapping, among) = claim.args[0], claim.args[1].args
+    where, way = maths(make("eq", mapping.args[0], point)), say(*_WAYS[claim.args[1].name])
+    english = f"{where} is {'not ' * (not holds)}a point of {way} of {thing(mapping)}{_on(among)}"
+    return say(english, f"{where} {'不' * (not holds)}是 {thing(mapping)} {_on(among)}的{way}点")
 
 
 def _quality(claim: Term, *, holds: bool) -> str:
@@ -84,6 +128,14 @@ def exercise_words(term: Term) -> str:
             if any(part.op == "universe" for part in walk(inner)):
                 text = say("if $U$ is the universal set, then ", "设全集为 $U$，则 ") + text
             return text + say(", where both sides are defined", "（在两边都有定义处）") * (term.sort == WHERE_DEFINED)
+        case "using", (inner,):
+            return exercise_words(inner)
+        case "monotone" | "monotone_only", _:
+            return _monotone(term)
+        case "element", (_, among) if among.op == "turning":
+            return _turns(term)
+        case "element", (member, among) if among.op in _THINGS:
+            return filled(say("#0 belongs to #1", "#0 属于 #1"), maths(member), thing(among))
         case "formal", (mapping,):
             return exercise_words(mapping.args[1])
         case "and", args:
@@ -117,6 +169,10 @@ def _denied(claim: Term) -> str:
         if contains(claim, _THINGS):
             return say(" is not ", "不等于 ").join(map(thing, claim.args))
         return maths(make("ne", *claim.args))
-    if claim.op == "element":
+    if claim.op == "monotone":
+        return _monotone(claim, holds=False)
+    if claim.op == "element" and claim.args[1].op == "turning":
+        return _turns(claim, holds=False)
+    if claim.op == "element" and claim.args[1].op not in _THINGS:
         return "$" + r" \notin ".join(map(latex, claim.args)) + "$"
     return filled(say("it is false that #0", "“#0”不成立"), exercise_words(claim))

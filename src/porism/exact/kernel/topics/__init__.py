@@ -8,7 +8,8 @@ computed directly (an antiderivative, the roots of an equation) is a hint in the
 | `forms`, `normal` | A normal form for elementary expressions, in which zero is seen to be zero |
 | `derivatives`, `polynomials` | Where an expression is defined, its derivative; division and Sturm's theorem |
 | `region` | The sign of an expression under conditions on its letters |
-| `expansions`, `limits`, `integrals`, `series`, `calculus` | Asymptotic expansions, and what rests on them |
-| `matrices`, `factors`, `logic`, `line`, `sets` | One topic each |
+| `expansions`, `limits`, `quotients` | Asymptotic expansions, and limits by them or by L'Hôpital's rule |
+| `integrals`, `series`, `calculus` | What rests on limits |
+| `matrices`, `factors`, `logic`, `line`, `variation`, `residues`, `sets` | One topic each |
 | `work`, `exercises` | Hints and facts; the rule that ties all this to a goal |
 """

@@ -1,5 +1,7 @@
 """Replaces each derivative, limit, integral and series by its value, and settles claims about them."""
 
+import math
+
 from porism.exact.claims.language import say
 from porism.exact.claims.surds import Inexact, NoValue
 from porism.exact.claims.terms import Term, contains, free, make, names, num, substitute, var, walk
@@ -8,6 +10,7 @@ from porism.exact.claims.topics.exercise import (
     INFINITY,
     NO_VALUE,
     at,
+    fixed,
     function,
     infinite,
     is_finite,
@@ -15,11 +18,14 @@ from porism.exact.claims.topics.exercise import (
     towards,
 )
 from porism.exact.kernel.rules import require
-from porism.exact.kernel.topics import integrals, series
+from porism.exact.kernel.topics import integrals, line, series
 from porism.exact.kernel.topics.derivatives import conditions, corners, derivative, minus, plus, times
 from porism.exact.kernel.topics.limits import limit, same
+from porism.exact.kernel.topics.quotients import by_lhopital
 from porism.exact.kernel.topics.region import Region
 from porism.exact.kernel.topics.work import Undecided, Work
+
+_HIGHEST_ORDER = 12
 
 
 class Calculus:
@@ -66,6 +72,15 @@ class Calculus:
             return self._derivative(term)
         if term.op == "radius":
             return series.radius(work, region, term.args[0])[1]
+        if term.op == "taylor":
+            return self._taylor(term)
+        if term.op == "higher":
+            return self.value(_repeated(*term.args))
+        if term.op == "enclosed":
+            return self.value(_between_zeros(work, term))
+        if term.op == "limit" and (work.method == "lhopital" or _has_varying_integral(term.args[0])):
+            require(term.args[0].args[0].name not in names(*region.given), "A bound letter has a condition on it.")
+            return by_lhopital(work, region, term)
         term = self._plain(term)
         if term.op != "limit":
             return (integrals.integral if term.op == "integral" else series.total)(work, region, term)
@@ -74,9 +89,44 @@ class Calculus:
             return integrals.integral(work, region, area)
         return limit(work, region, term.having([series.without_sums(work, region, term.args[0]), term.args[1]]))
 
+    def _taylor(self, term: Term) -> Term:
+        mapping, point, degree, x = term.args
+        self.region.require_defined(first := at(mapping, point))
+        self.work.note("value there", mapping, point, first := self.region.tidy(first))
+        addends, distance = [first], self.region.tidy(x - point)
+        for k in range(1, _order(degree) + 1):
+            coefficient = self.region.tidy(self._finite(_repeated(mapping, num(k), point)) / math.factorial(k))
+            addends.append(times(coefficient, distance**k if k > 1 else distance))
+        self.work.note("taylor", term, value := plus(*addends))
+        return value
+
+    def _by_induction(self, term: Term, formula: Term) -> bool:
+        """A formula for the n-th derivative, in the region's other letters and for every n from 1, or from 0."""
+        (x, body), n, point = term.args[0].args, *term.args[1:]
+        first = next((k for k in (1, 0) if self.region.truth(make("ge", n, k))), None)
+        others = [given for given in self.region.given if n not in free(given)]
+        if first is None or (n.op, n.sort) != ("var", "integer") or n in free(body) or point != x:
+            raise Inexact
+        # Derivatives are compared, so each point must have a neighbourhood in the region.
+        if any(given.op not in ("gt", "lt", "ne") for given in others if x in free(given)):
+            raise Inexact
+        start, step = (substitute(formula, {n.name: value}) for value in (num(first), n + 1))
+        region = Region([*others, make("ge", n, first)])
+        for smooth in (body, formula):
+            region.require_defined(smooth)
+            if any(0 in region.signs(corner) for corner in corners(smooth, x)):
+                raise Inexact
+        pairs = (derivative(body, x) if first else body, start), (derivative(formula, x), step)
+        if not all(region.truth(make("eq", *pair)) for pair in pairs):
+            raise Inexact
+        self.work.note("induction of derivatives", num(first), formula, step)
+        return True
+
     def _derivative(self, term: Term) -> Term:
         (x, body), point = term.args[0].args, self.value(term.args[1])
         require(x.sort == "real", "Only a real letter varies.")
+        if self.work.method == "by definition" and not free(point) and not contains(body, CALCULUS):
+            return self._by_definition(term)
         inner = Calculus(self.work, self.region if point == x else Region())
         there = {x.name: point}
         try:
@@ -107,9 +157,7 @@ class Calculus:
         if body.op == "integral" and x not in free(body.args[0]):
             mapping, low, high = body.args
             integrals.around(outer, body.having([mapping, substitute(low, there), substitute(high, there)]))
-            slope = plus(
-                *(sign(times(at(mapping, end), derivative(end, x))) for sign, end in ((plus, high), (minus, low)))
-            )
+            slope = integrals.slope(body, x)
             pieces, kind = [low, high], "fundamental derivative"
         else:
             if contains(body, ["cases"]):
@@ -139,7 +187,9 @@ class Calculus:
         work, region, subject = self.work, self.region, claim.args[0]
         match claim.op:
             case "converges" if subject.op == "series":
-                return series.behaviour(work, region, self._plain(subject)) is None
+                return series.converges(work, region, self._plain(subject))
+            case "eq" if subject.op == "higher" and free(subject.args[1]):
+                return self._by_induction(*claim.args)
             case "absolutely":
                 n, body = self._plain(subject).args[0].args
                 size = region.where(make("ge", n, 1000)).tidy(make("abs", body))
@@ -231,6 +281,36 @@ class Calculus:
             return self.value(subject.having([function(x, make("abs", body)), subject.args[1]])) == INFINITY
         self.region.require_defined(*filter(is_finite, sides))
         return same(self.region, *(towards(infinite(side)) if infinite(side) else side for side in sides))
+
+
+def _order(term: Term) -> int:
+    if (value := fixed(term)) is None or value not in range(_HIGHEST_ORDER + 1):
+        raise Inexact
+    return int(value)
+
+
+def _repeated(mapping: Term, order: Term, point: Term) -> Term:
+    x = mapping.args[0]
+    for _ in range(_order(order) - 1):
+        mapping = function(x, make("derivative", mapping, x))
+    return make("derivative", mapping, point) if _order(order) else at(mapping, point)
+
+
+def _has_varying_integral(mapping: Term) -> bool:
+    x, body = mapping.args
+    return body.op == "div" and any(half.op == "integral" and x in free(*half.args[1:]) for half in body.args)
+
+
+def _between_zeros(work: Work, term: Term) -> Term:
+    """The area that two graphs enclose, as the integral of their distance from the first crossing to the last."""
+    (x, first), (_, second) = (mapping.args for mapping in term.args)
+    crossings = line.solved(work, function(x, make("eq", first, second)))
+    if term.args[1].args[0] != x or crossings.op != "finite" or len(crossings.args) < 2:
+        raise Undecided(say("The two graphs do not enclose a region.", "两条曲线没有围成区域。"))
+    ends = crossings.args[0], crossings.args[-1]
+    Region([make("ge", x, ends[0]), make("le", x, ends[1])]).require_defined(first, second)
+    work.note("area", area := make("integral", function(x, make("abs", plus(first, minus(second)))), *ends))
+    return area
 
 
 def _natural(region: Region, *terms: Term) -> Region:

@@ -6,11 +6,12 @@ from porism.exact.claims.evaluate import Evaluator
 from porism.exact.claims.goal import Goal
 from porism.exact.claims.language import say
 from porism.exact.claims.surds import NoValue
-from porism.exact.claims.terms import COMPARISONS, Term, bound_by, contains, free, make
+from porism.exact.claims.terms import COMPARISONS, Term, all_of, bound_by, contains, free, make, parts
 from porism.exact.claims.topics.exercise import (
     CALCULUS,
     DIVISION,
     MATRICES,
+    OF_FUNCTIONS,
     OF_MATRICES,
     ONE_SIZE,
     SETS,
@@ -19,13 +20,15 @@ from porism.exact.claims.topics.exercise import (
     function,
 )
 from porism.exact.kernel.rules import require, rule
-from porism.exact.kernel.topics import logic
+from porism.exact.kernel.topics import logic, variation
 from porism.exact.kernel.topics.calculus import Calculus
 from porism.exact.kernel.topics.factors import Factors
 from porism.exact.kernel.topics.matrices import Matrices
 from porism.exact.kernel.topics.region import Region
 from porism.exact.kernel.topics.sets import Sets
 from porism.exact.kernel.topics.work import Undecided, Work
+
+_TO_WORK_OUT = {*CALCULUS, *OF_MATRICES, *OF_FUNCTIONS, *DIVISION, "size", "extreme"}
 
 
 def worked(goal: Goal, hints: tuple[Term, ...]) -> tuple[bool, Work]:
@@ -63,12 +66,22 @@ def _holds(work: Work, region: Region, claim: Term, mode: str, letters: tuple[Te
                 raise Undecided(say("State the size of the matrices.", "请注明矩阵的阶数。"))
             return truth
         case "eq", (question, answer) if question.op == "exercise":
-            require(not contains(answer, {*CALCULUS, *OF_MATRICES, *DIVISION, "size"}), "The answer is not worked out.")
+            require(not contains(answer, _TO_WORK_OUT), "The answer is not worked out.")
             return _holds(work, region, answered(question.args[0], answer), question.sort)
+        case "using", (inner,):
+            work.method = claim.name
+            truth = _holds(work, region, inner, mode, letters)
+            if truth and not any(fact.kind.startswith(claim.name) for fact in work.facts):
+                english = "It is true, but the proof that was found takes another way. Leave out the method to see it."
+                raise Undecided(say(english, "命题成立，但找到的证明没有用指定的方法。去掉对方法的要求即可查看。"))
+            return truth
         case "formal", (mapping,):
             return _holds(work, region, mapping.args[1], mode, tuple(bound_by(mapping)))
         case "tautology" | "satisfiable", _:
             return logic.holds(work, claim)
+        case "throughout", (mapping,):
+            x, (within, inner) = mapping.args[0], mapping.args[1].args
+            return all(variation.holds_throughout(work, x, part, within) for part in parts(inner, "and"))
     if contains(claim, ["unknown"]):
         return logic.for_all_sets(work, claim)
     if contains(claim, SETS):
@@ -107,6 +120,8 @@ def _all_hold(work: Work, region: Region, claims: tuple[Term, ...], mode: str, l
 
 def answered(question: Term, answer: Term) -> Term:
     """The claim that a question has that answer."""
+    if question.op == "using":
+        return question.having([answered(question.args[0], answer)])
     if question.op == "formal":
         letters, subject = question.args[0].args
         claim = Term("factorisation", (subject.args[0], answer), subject.name) if subject.op == "factored" else None
@@ -120,6 +135,19 @@ def _check(goal: Goal, *hints: Term) -> list[Goal]:
     require(truth, "The working shows the opposite.")
     require(len(work.used) == len(hints), "A hint is not used.")
     return []
+
+
+def as_exercise(goal: Goal) -> Goal:
+    """A goal that compares functions of one real letter, between bounds that are numbers, as an exercise."""
+    letters, within = goal.variables, all_of(goal.hypotheses)
+    comparisons = all(part.op in COMPARISONS for claim in (within, goal.claim) for part in parts(claim, "and"))
+    require(comparisons and [letter.sort for letter in letters] == ["real"], "It is no inequality in one real letter.")
+    return Goal((), make("exercise", make("throughout", function(letters[0], make("tuple", within, goal.claim)))))
+
+
+@rule("variation", unguarded=True)
+def _by_variation(goal: Goal, *hints: Term) -> list[Goal]:
+    return _check(as_exercise(goal), *hints)
 
 
 for _topic in TOPICS:

@@ -47,7 +47,10 @@ class Factors:
             self.work.note("euclid", term, *monic)
             return monic[-1]
         quotient, remainder = (written(part, x) for part in polynomials.divided(top, bottom, invert))
-        self.work.note("division", *term.args[:2], quotient, remainder)
+        if term.op == "remainder" and len(bottom) == 2 and self.work.method != "division":
+            self.work.note("remainder theorem", *term.args[:2], (-bottom[0] * invert(bottom[1])).term, remainder)
+        else:
+            self.work.note("division", *term.args[:2], quotient, remainder)
         return quotient if term.op == "quotient" else remainder
 
     def _equal(self, left: Term, right: Term) -> bool:

@@ -7,8 +7,8 @@ from porism.exact.claims.terms import EULER, PI, Term, free, joined, make, num, 
 from porism.exact.claims.topics.exercise import NO_VALUE, at, function, infinite, is_finite, replaced, towards
 from porism.exact.kernel.rules import require
 from porism.exact.kernel.topics.cells import Cell
-from porism.exact.kernel.topics.derivatives import derivative, minus
-from porism.exact.kernel.topics.limits import by_substitution, one_sided, summable
+from porism.exact.kernel.topics.derivatives import derivative, minus, plus, times
+from porism.exact.kernel.topics.limits import by_substitution, end_value, summable
 from porism.exact.kernel.topics.region import Region
 from porism.exact.kernel.topics.work import Work
 
@@ -66,6 +66,12 @@ def around(region: Region, term: Term) -> Region:
     raise Inexact
 
 
+def slope(term: Term, x: Term) -> Term:
+    """The derivative of an integral whose ends vary, and whose integrand is continuous `around` them."""
+    mapping, low, high = term.args
+    return plus(*(sign(times(at(mapping, end), derivative(end, x))) for sign, end in ((plus, high), (minus, low))))
+
+
 def integral(work: Work, region: Region, term: Term) -> Term:
     """A number, ±∞, or `NO_VALUE`."""
     mapping, low, high = term.args
@@ -93,18 +99,13 @@ def integral(work: Work, region: Region, term: Term) -> Term:
         require(inside.truth(make("eq", derivative(primitive, x), integrand)), "That is not an antiderivative.")
         piece = make("integral", function(x, integrand), start, end)
         work.note("antiderivative", piece, primitive)
-        ends = [_end_value(work, region, function(x, primitive), *way) for way in ((end, -1), (start, 1))]
+        ends = [end_value(work, region, function(x, primitive), *way) for way in ((end, -1), (start, 1))]
         values.append(_sum(region, [ends[0], minus(ends[1])]))
         work.note("fundamental", piece, primitive, *ends, values[-1])
     value = _sum(region, values)
     if len(values) > 1:
         work.note("value", term, value)
     return value
-
-
-def _end_value(work: Work, region: Region, primitive: Term, end: Term, side: int) -> Term:
-    value = by_substitution(region, primitive, end)
-    return one_sided(work, region, primitive, end, side) if value is None else value
 
 
 def _sum(region: Region, values: list[Term]) -> Term:

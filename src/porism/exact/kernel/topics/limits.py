@@ -88,6 +88,12 @@ def by_substitution(region: Region, mapping: Term, point: Term) -> Term | None:
     return None
 
 
+def end_value(work: Work | None, region: Region, mapping: Term, end: Term, side: int) -> Term:
+    """The limit at an end of an interval on which the function is defined."""
+    value = by_substitution(region, mapping, end)
+    return one_sided(work, region, mapping, end, side) if value is None else value
+
+
 def limit(work: Work, region: Region, term: Term) -> Term:
     """A number, ±∞, or `NO_VALUE`."""
     mapping, point = term.args

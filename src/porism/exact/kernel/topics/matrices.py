@@ -214,11 +214,28 @@ class Matrices:
                 return self._is_eigenvector(subject, vector, stated)
             case "diagonalisable", (subject,):
                 return self._is_diagonalisable(subject, claim.name)
+            case "nilpotent", (subject,):
+                self.work.note("nilpotent", size := num(len(self._square(subject))))
+                return self._equal(subject**size, Term("zero"))
+            case "definite", (subject,):
+                return self._is_definite(subject)
         sides = [self.number(side) for side in claim.args]
         self.region.require_defined(*sides)
         if (truth := self.region.truth(claim.having(sides))) is None:
             raise Inexact
         self.work.note("compared", claim, *sides, num(truth))
+        return truth
+
+    def _is_definite(self, subject: Term) -> bool:
+        """By Sylvester's criterion."""
+        rows = self._square(subject)
+        symmetric = all(self._is_zero(row[j] - rows[j][i]) for i, row in enumerate(rows) for j in range(i))
+        if not symmetric or contains(subject, ["imaginary"]):
+            raise Undecided(say("The matrix is not real and symmetric.", "该矩阵不是实对称矩阵。"))
+        minors = [determinant([row[:k] for row in rows[:k]]).term for k in range(1, len(rows) + 1)]
+        if (truth := self.region.truth(make("and", *(make("gt", minor, 0) for minor in minors)))) is None:
+            raise Inexact
+        self.work.note("sylvester", make("tuple", *minors))
         return truth
 
     def _equal(self, left: Term, right: Term) -> bool:

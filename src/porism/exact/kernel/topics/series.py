@@ -130,7 +130,8 @@ def behaviour(work: Work, region: Region, term: Term) -> Term | None:
                 last if not signed or sign_of(size.args[1]) > 0 else minus(last),
             )
             return diverging()
-        if any(p.op in ("factorial", "binom") or (p.op == "pow" and n in free(p.args[1])) for p in walk(size.args[1])):
+        fast = any(p.op in ("factorial", "binom") or (p.op == "pow" and n in free(p.args[1])) for p in walk(size))
+        if fast and work.method != "comparison":
             ratio, limit = _ratio(region, mapping)
             if side := infinite(limit) or region.sign(limit - 1):
                 work.note("ratio", term, ratio, limit, num(side))
@@ -280,3 +281,22 @@ def convergence(work: Work, region: Region, mapping: Term) -> Term:
     ends = [region.tidy(centre - size), region.tidy(centre + size)]
     closed = [behaviour(work, region, at(mapping, end)) is None for end in ends]
     return named("interval", "(["[closed[0]] + ")]"[closed[1]], *ends)
+
+
+def converges(work: Work, region: Region, term: Term) -> bool:
+    """Where no test settles it for all values at once, a power series is judged by its interval of convergence."""
+    start, letters = len(work.facts), free(term)
+    try:
+        return behaviour(work, region, term) is None
+    except NoValue:
+        if len(letters) != 1 or letters[0].sort != "real":
+            raise
+    del work.facts[start:]
+    among = convergence(work, region, function(letters[0], term))
+    if among.op == "interval":
+        ops = "ge" if among.name[0] == "[" else "gt", "le" if among.name[1] == "]" else "lt"
+        if all(region.truth(make(op, letters[0], end)) for op, end in zip(ops, among.args, strict=True)):
+            return True
+    if among.op != "numbers":
+        raise Inexact
+    return True

@@ -1,9 +1,9 @@
 """Sets that are given in full: finite sets, sets of real numbers, and solution sets."""
 
 import math
+from functools import partial
 from itertools import combinations, product
 
-from porism.exact.claims.evaluate import Evaluator
 from porism.exact.claims.language import say
 from porism.exact.claims.surds import Inexact, NoValue, TooLarge
 from porism.exact.claims.terms import (
@@ -21,11 +21,10 @@ from porism.exact.claims.terms import (
     substitute,
     var,
 )
-from porism.exact.claims.topics.exercise import SETS, at, fixed, function, infinite, replaced
+from porism.exact.claims.topics.exercise import DESCRIBED, OF_FUNCTIONS, SETS, at, fixed, function, infinite, replaced
 from porism.exact.kernel import intervals
-from porism.exact.kernel.topics import line, polynomials, series
+from porism.exact.kernel.topics import line, polynomials, residues, series, variation
 from porism.exact.kernel.topics.cells import Cell
-from porism.exact.kernel.topics.derivatives import is_whole
 from porism.exact.kernel.topics.logic import combined
 from porism.exact.kernel.topics.matrices import Matrices
 from porism.exact.kernel.topics.region import Region
@@ -69,13 +68,24 @@ class Sets:
             self.work.note("value", size, count := num(len(self.members(size.args[0]))))
             return count
 
-        return replaced(term, ["size"], counted)
+        return replaced(replaced(term, ["size"], counted), ["extreme"], self._extreme)
+
+    def _extreme(self, term: Term) -> Term:
+        """The greatest or the least value of a function."""
+        values, upper = self.explicit(make("image", *term.args)), term.name == "max"
+        ends = [end for piece in parts(values, "union") for end in piece.args]
+        if not ends:
+            raise Inexact
+        bounded = not any(infinite(end) == (1 if upper else -1) for end in ends)
+        if bounded and self.contains(values, end := self.region.sorted(e for e in ends if not infinite(e))[-upper]):
+            return end
+        raise Undecided(say("The function has no such value. Is a local one meant?", "函数没有该最值。是否指极值？"))
 
     def members(self, term: Term) -> frozenset[Term]:
         found = self._members(term)
         if len(found) > MAX_MEMBERS:
             raise TooLarge
-        if term.op not in ("finite", "builder", "spectrum"):
+        if term.op not in ("finite", *DESCRIBED):
             self.work.note("value", term, _listed(found))
         return found
 
@@ -92,7 +102,7 @@ class Sets:
                 if 2 ** len(whole := self.members(inner)) > MAX_MEMBERS:
                     raise TooLarge
                 return frozenset(_listed(frozenset(c)) for k in range(len(whole) + 1) for c in combinations(whole, k))
-            case "builder" | "spectrum" | "convergence", _:
+            case op, _ if op in DESCRIBED:
                 if (solved := self.explicit(term)).op != "finite":
                     raise NotFinite
                 return self.members(solved)
@@ -127,12 +137,29 @@ class Sets:
                 self._explicit[term] = Matrices(self.work, self.region).eigenvalues(term.args[0])
             elif term.op == "convergence":
                 self._explicit[term] = series.convergence(self.work, self.region, term.args[0])
+            elif term.op in OF_FUNCTIONS:
+                self._explicit[term] = self._of_function(term)
             elif term.args[0].args[0].sort == "integer":
                 self._explicit[term] = self._integers(term)
             else:
                 self._require_real(term)
                 self._explicit[term] = line.solved(self.work, self._spelled(term))
         return self._explicit[term]
+
+    def _of_function(self, term: Term) -> Term:
+        work, mapping = self.work, term.args[0]
+        x = mapping.args[0]
+        if term.op == "domain":
+            needed = function(x, variation.domain(mapping))
+            work.note("defined", mapping.args[1], needed)
+            return line.solved(work, needed)
+        within = self.condition(term.args[1], x)
+        if term.op in ("image", "stationary"):
+            return (variation.image if term.op == "image" else variation.stationary)(work, mapping, within)
+        points = variation.turning(work, term, within)
+        found = make("finite", *(p if term.op == "turning" else self.region.tidy(at(mapping, p)) for p in points))
+        work.note("read off", term, found)
+        return found
 
     def written(self, term: Term) -> Term:
         """The set as a list of members, or as intervals and points."""
@@ -144,6 +171,7 @@ class Sets:
 
     def _spelled(self, builder: Term) -> Term:
         x, claim = builder.args[0].args
+        claim = Matrices(self.work, self.region).number(claim)
         return function(x, replaced(claim, ["element"], lambda part: self.condition(part.args[1], part.args[0])))
 
     def _require_real(self, builder: Term) -> None:
@@ -211,7 +239,7 @@ class Sets:
             case "builder", (mapping,) if not solved or mapping.args[0].sort == "integer":
                 kind = make("integer", x) if mapping.args[0].sort == "integer" else TRUE
                 return all_of([kind, at(self._spelled(term), x)])
-            case "builder" | "convergence" | "spectrum", _:
+            case op, _ if op in DESCRIBED:
                 return self.condition(self.explicit(term), x)
         return combined(term.op, [self.condition(arg, x, solved=solved) for arg in term.args])
 
@@ -234,6 +262,11 @@ class Sets:
             self.work.note("compared", claim, *sides, num(truth := line.holds(claim.having(sides), self.region)))
             return truth
         left, right = claim.args
+        if claim.op == "monotone":
+            return variation.is_monotone(self.work, claim, self.condition(right, left.args[0]))
+        if claim.op == "monotone_only":
+            within, stated = (self.condition(among, left.args[0]) for among in (make("domain", left), right))
+            return variation.are_the_intervals(self.work, claim, within, stated)
         if claim.op == "element":
             self.work.note("element", claim, num(truth := self.contains(right, left)))
             return truth
@@ -257,7 +290,7 @@ class Sets:
 
     def _beyond(self, left: Term, right: Term) -> tuple[Term, Term, Term] | None:
         """A member of the first set that is not in the second, and the two sets. None if there is none."""
-        for way in (self._by_residues, self._by_period, self._by_members, self._on_line):
+        for way in (partial(residues.beyond, self.work), self._by_period, self._by_members, self._on_line):
             try:
                 member = way(left, right)
             except NoValue:
@@ -311,38 +344,6 @@ class Sets:
             if contains(side, ["exists"]):
                 self.work.note("within period", side, piece)
         return self._on_line(*pieces)
-
-    def _by_residues(self, left: Term, right: Term) -> Term | None:
-        """Congruences between integer polynomials say the same of all integers of one residue class."""
-        builders = [side for side in (left, right) if side.op == "builder" and contains(side, ["cong"])]
-        if not builders or any(
-            side not in (*builders, Term("finite"), Term("numbers", name="ℤ")) for side in (left, right)
-        ):
-            raise Inexact
-        n = builders[0].args[0].args[0]
-        claims = [at(s.args[0], n) if s.op == "builder" else _truth(s.op == "numbers") for s in (left, right)]
-        moduli = []
-
-        def collect(claim: Term) -> None:
-            if claim.op in ("and", "or", "not"):
-                for arg in claim.args:
-                    collect(arg)
-            elif claim.op == "cong" and all(map(is_whole, claim.args)) and (modulus := fixed(claim.args[2])):
-                moduli.append(int(modulus))
-            else:
-                raise Inexact
-
-        collect(all_of(claims))
-        if any(side.args[0].args[0].sort != "integer" for side in builders):
-            raise Inexact
-        if (period := math.lcm(*moduli)) > 5 * MAX_MEMBERS:
-            raise TooLarge
-        evaluator = Evaluator(work=5_000_000)
-        found = [[k for k in range(period) if evaluator.holds(claim, {n.name: k})] for claim in claims]
-        for side, residues in zip((left, right), found, strict=True):
-            if side.op == "builder":
-                self.work.note("residues", side.args[0], num(period), *map(num, residues))
-        return next((num(k) for k in sorted(set(found[0]) - set(found[1]))), None)
 
 
 def _truth(value: bool) -> Term:

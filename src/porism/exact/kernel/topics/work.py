@@ -40,6 +40,8 @@ class Work:
     """The conventions that mattered, each with advice on how to do without it."""
     used: set[tuple[str, Term]] = field(default_factory=set)
     facts: list[Fact] = field(default_factory=list)
+    method: str = ""
+    """The kind of fact that the text asks the proof to rest on."""
 
     def hint(self, kind: str, subject: Term, letters: Iterable[Term] = (), given: Iterable[Term] = ()) -> list[Term]:
         """Elementary expressions in `letters` and the subject's own. `given` only helps whoever looks for them."""

@@ -20,21 +20,24 @@ from porism.exact.claims.terms import (
     var,
     walk,
 )
-from porism.exact.claims.topics.exercise import CALCULUS, DIVISION, function, is_matrix, matrix, named
+from porism.exact.claims.topics.exercise import CALCULUS, DIVISION, OF_MATRICES, function, is_matrix, named
 from porism.exact.reading.topics.formula import LOGIC
+from porism.exact.reading.topics.linear import Linear
 from porism.exact.reading.topics.phrases import UNSTATED, is_relation, joiners, members
 from porism.exact.reading.topics.quantities import looks_like_matrix, without_constant
-from porism.exact.reading.topics.sets import WAVES, Sets, both_signs
-from porism.exact.reading.topics.setting import VARIABLES, misfit, refused, unusable
+from porism.exact.reading.topics.sets import WAVES
+from porism.exact.reading.topics.setting import VARIABLES, misfit, refused, unusable, variable_of
 
 _INDETERMINATES = VARIABLES + "λXαβω"
+_SPARE = "γδεκμνρστχψ"
+"""Indeterminates where the text has none of the usual ones, and otherwise coefficients."""
 
 
 def _is_formula(term: Term) -> bool:
     return (term.op in (*LOGIC, "contrapositive", "converse")) and not is_relation(term)
 
 
-class Assertions(Sets):
+class Assertions(Linear):
     def claim(self, term: Term) -> Term:
         match term.op, term.args:
             case "both" | "and", args:
@@ -51,8 +54,10 @@ class Assertions(Sets):
                     english = "Say whether it is denied for all values or only for some."
                     self.assumptions.append(say(english, "请注明是对所有取值都不成立，还是并非总成立。"))
                 return claim.args[0] if claim.op == "not" else make("not", claim)
-        ways = (self._of_logic, self._of_sets, self._of_convergence, self._of_matrix, self._of_polynomials)
+        ways = (self._of_logic, self.of_matrix, self.of_function, self._of_sets, self._of_convergence)
         if found := next(filter(None, (way(term) for way in ways)), None):
+            return found
+        if found := self._of_polynomials(term):
             return found
         if term.op not in COMPARISONS:
             raise misfit()
@@ -83,6 +88,8 @@ class Assertions(Sets):
             case "contrapositive" | "converse", (inner,) if inner.op == "arrow":
                 sides = [make("not", side) if term.op == "contrapositive" else side for side in inner.args[::-1]]
                 return self.formula(make("arrow", *sides))
+            case "implies" | "equivalent", args:
+                return make("implies" if term.op == "implies" else "iff", *map(self.formula, args))
             case "and", (only,):
                 return self.formula(only)
             case op, args if op in LOGIC:
@@ -99,6 +106,9 @@ class Assertions(Sets):
                 self.assumptions.append(say("Say whether it is meant as a tautology.", "请注明是否指它是重言式。"))
                 return make("tautology", self.formula(inner))
             case "equivalent" | "eq" | "implies", args if any(map(_is_formula, args)):
+                # Beside "=", ∧ may be a minimum or an exterior product, and ⊕ a direct sum.
+                if term.op == "eq" and not names(term) <= set("pqrsPQRSTF") and not contains(term, ("not", "arrow")):
+                    raise ambiguous("=", say("Write ≡ between formulas.", "公式之间请写 ⇔。"))
                 return make("tautology", make("implies" if term.op == "implies" else "iff", *map(self.formula, args)))
         return None
 
@@ -120,6 +130,11 @@ class Assertions(Sets):
                 found = self.solutions(solutions)
                 x, problem = found.args[0].args
                 stated = self.answer(answer, x, problem)
+                angles = [
+                    part for part in walk(make("tuple", problem, stated)) if part.op == "num" and part.value >= 15
+                ]
+                if contains(problem, WAVES) and angles and not contains(stated, ["pi"]):
+                    raise ambiguous(str(angles[0].value), say("Write ° for degrees.", "角度请写 °。"))
                 if contains(stated, ("exists", "cong")) and contains(problem, ["element"]):
                     self.assumptions.append(
                         say("The answer may be meant within the range.", "答案可能只指该范围内的部分。")
@@ -133,14 +148,29 @@ class Assertions(Sets):
                     english = "Say whether a repeated root counts once: write “distinct”."
                     raise refused(english, "请注明重根是否只算一个：写“不同的”。")
                 return make("ge" if term.name == "some" else "eq", make("size", found), count.value)
-            case "equivalent", (left, right) if contains(left, WAVES) and not contains(right, WAVES):
+            case "equivalent", (left, right) if _is_answer(right) and not _is_answer(left):
                 answer = right if right.op == "listed" else make("listed", right)
                 return self._of_sets(make("solved", make("solutions", left), answer))
+            case "exactly_when", (inner, answer):
+                return self._exactly_when(self.claim(inner), answer)
             case "equivalent" | "implies", args:
                 if not all(contains(side, ["unknown"]) for side in map(self.claim, args)):
                     raise misfit()
                 return make("iff" if term.op == "equivalent" else term.op, *map(self.claim, args))
         return None
+
+    def _exactly_when(self, claim: Term, answer: Term) -> Term:
+        """The values of its one parameter for which a series converges, or a determinant is or is not 0."""
+        letters = free(claim)
+        if [letter.sort for letter in letters] != ["real"] or self.setting.conditions or self.setting.intervals:
+            raise misfit()
+        if claim.op == "converges" and claim.args[0].op == "series":
+            found = make("convergence", function(letters[0], claim.args[0]))
+        elif (equation := claim.args[0] if claim.op == "not" else claim).op == "eq" and equation.args[0].op == "det":
+            found = make("builder", function(letters[0], replace(equation, op="ne" if claim.op == "not" else "eq")))
+        else:
+            raise misfit()
+        return make("same", found, self.answer(answer, letters[0], make("lt", 0, 1)))
 
     def _of_convergence(self, term: Term) -> Term | None:
         match term.op, term.args:
@@ -167,53 +197,9 @@ class Assertions(Sets):
                 return make(term.op, *self.at_place(subject, UNSTATED, place, {}))
         return None
 
-    def _of_matrix(self, term: Term) -> Term | None:
-        match term.op, term.args:
-            case "invertible", (a,):
-                return make("not", make("eq", make("det", self.matrix(a, {})), 0))
-            case "commute", args:
-                a, b = (self.matrix(arg, {}) for arg in args)
-                return make("eq", a * b, b * a)
-            case "eigenvalues", (a, listed) if "or" not in joiners(listed):
-                named_values = (part.args[1] if _names_value(part) else part for part in members(listed))
-                values = [self.number(one, {}) for value in named_values for one in both_signs(value)]
-                if term.name == "some":
-                    return all_of(self._eigenvalue(self.matrix(a, {}), value) for value in values)
-                return make("eigenvalues", self.matrix(a, {}), make("tuple", *values))
-            case "eigenvalue", (a, value):
-                return self._eigenvalue(self.matrix(a, {}), self.number(_value_of(value), {}))
-            case "eigenvector", (a, vector, *value):
-                stated = (self.number(_value_of(one), {}) for one in value)
-                return make("eigenvector", self.matrix(a, {}), self.matrix(vector, {}), *stated)
-            case "diagonalisable", (a,) if term.name in ("", "ℝ", "ℂ"):
-                return term.having([self.matrix(a, {})])
-            case "independent", vectors:
-                rows = [self._entries(self.matrix(vector, {})) for vector in vectors]
-                if len(set(map(len, rows))) > 1:
-                    raise misfit()
-                return make("eq", make("rank", matrix(rows)), len(rows))
-            case "eq", (left, right) if left.op == "characteristic":
-                return self._characteristic(self.matrix(left.args[0], {}), self.number(right, {}))
-        return None
-
-    def _eigenvalue(self, a: Term, value: Term) -> Term:
-        return make("eq", make("det", a - value * Term("identity")), 0)
-
-    def _entries(self, vector: Term) -> list[Term]:
-        vector = vector.args[0] if vector.op == "transpose" else vector
-        if vector.op != "matrix" or min(len(vector.args), len(vector.args[0].args)) > 1:
-            raise misfit()
-        return [entry for row in vector.args for entry in row.args]
-
-    def _characteristic(self, a: Term, stated: Term) -> Term:
-        """Books differ by a sign. The polynomial that is stated shows by its own sign which one is meant."""
-        if len(letters := [letter for letter in free(stated) if letter not in free(a)]) != 1:
-            raise misfit()
-        far = constant(substitute(stated, {v.name: num(10**9 if v in letters else 1) for v in free(stated)}))
-        claim = make("eq", named("characteristic", "-" if (far or 0) < 0 else "+", a, letters[0]), stated)
-        return make("formal", function(make("tuple", *letters), claim))
-
     def _of_polynomials(self, term: Term) -> Term | None:
+        if term.op == "root_of":
+            return self._root(*term.args)
         if term.op == "divides":
             return self._comparison(make("eq", make("remainder", *term.args[::-1]), 0))
         if term.op not in ("irreducible", "factorisation", "expands"):
@@ -226,9 +212,19 @@ class Assertions(Sets):
                 raise refused("It is not a product of such polynomials.", "它不是这类多项式的乘积。")
         return self._formal(replace(claim, name="") if term.op == "expands" else claim, all_letters=True)
 
+    def _root(self, polynomial: Term, root: Term, count: Term) -> Term:
+        """That the root has that multiplicity."""
+        x = variable_of(polynomial, _INDETERMINATES + _SPARE)
+        root = root.args[1] if root.op == "eq" and root.args[0] == x else root
+        if names(root) or names(polynomial) != {x.name}:
+            raise misfit()
+        divides = (make("divides", (x - root) ** power, polynomial) for power in (count, num(count.value + 1)))
+        return self.claim(make("both", next(divides), make("denied", next(divides))))
+
     def _formal(self, term: Term, *, all_letters: bool = False) -> Term:
         """Binds the indeterminates, and names the one in which each division is done."""
         letters = [letter for letter in free(term) if all_letters or letter.name in _INDETERMINATES]
+        letters = letters or [letter for letter in free(term) if letter.name in _SPARE]
         if not letters or any(letter.name in self.setting.sorts for letter in letters):
             raise misfit()
 
@@ -253,6 +249,9 @@ class Assertions(Sets):
         claim = term.having(self.value(side, {}, beside_matrix=matrices) for side in term.args)
         if contains(claim, ["primitives"]) or (any(map(is_matrix, claim.args)) and term.op != "eq"):
             raise misfit()
+        if matrices and not self.setting.definitions and _may_be_other_arrays(claim):
+            english = "These arrays may be binomial coefficients or permutations. Give the matrices names."
+            self.assumptions.append(say(english, "这些记号也可能是组合数或置换，请给矩阵命名。"))
         if contains(claim, DIVISION):
             if contains(claim, CALCULUS) or term.op != "eq":
                 raise misfit()
@@ -270,13 +269,24 @@ class Assertions(Sets):
         return make("eq", family, make("family", mapping, family.args[1]))
 
 
-def _names_value(term: Term) -> bool:
-    return term.op == "eq" and term.args[0].op == "var" and term.args[0].name[0] == "λ"
+def _is_answer(claim: Term) -> bool:
+    """Whether it only compares a letter with numbers, or with expressions in a further letter such as 2kπ."""
+    if claim.op in ("listed", "and"):
+        return all(map(_is_answer, members(claim) if claim.op == "listed" else claim.args))
+    if claim.op not in (*COMPARISONS, "cong", "element") or contains(claim, WAVES):
+        return False
+    letters = [side for side in claim.args if side.op == "var" and side.name.islower()]
+    return len(letters) == 1 and sum(part == letters[0] for part in walk(claim)) == 1
 
 
-def _value_of(term: Term) -> Term:
-    """The 2 of "λ = 2"."""
-    return term.args[1] if _names_value(term) else term
+def _may_be_other_arrays(claim: Term) -> bool:
+    """Whether every array in it looks like a binomial coefficient, or every one like a permutation."""
+    arrays = [[row.args for row in part.args] for part in walk(claim) if part.op == "matrix"]
+    if contains(claim, OF_MATRICES) or any(len(rows) != 2 for rows in arrays):
+        return False
+    places = [tuple(map(num, range(1, len(rows[0]) + 1))) for rows in arrays]
+    permutations = all(top == p and set(bottom) == set(p) for (top, bottom), p in zip(arrays, places, strict=True))
+    return permutations or all(len(rows[0]) == 1 for rows in arrays)
 
 
 def has_symbolic_degree(term: Term) -> bool:

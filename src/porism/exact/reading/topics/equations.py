@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from porism.exact.claims.terms import Term, make, num
+from porism.exact.claims.terms import Term, make, names, num
 from porism.exact.claims.topics.exercise import named
 from porism.exact.reading.grammar.rules import always, same
 from porism.exact.reading.topics.phrases import (
@@ -23,6 +23,9 @@ words("completely", {True: "(completely | fully | into irreducible (factors | po
     "claim",
     "{1:subject} (factors | factorises | factorizes | (can be | is) (factored | factorised | factorized)) "
     "[{3:completely}] [{4:over}] (as | into | to) {5:term} [{6:over}]",
+    "{4:over} [,] {1:subject} (factors | factorises | factorizes) [{3:completely}] (as | into) {5:term} [{6:over}]",
+    "(factoring | factorising | factorizing) {1:subject} [{3:completely}] [{4:over}] (gives | yields) {5:term} "
+    "[{6:over}]",
     "[{4:over}] [,] {1:owner} [{6:over}] (可 [以] | 能) [{3:completely}] [因 式] 分 解 (为 | 成) {5:term}",
 )
 def _factors(f: Term, complete: bool | None, field: str | None, product: Term, later: str | None) -> Term | None:
@@ -53,6 +56,21 @@ define(
     lambda f, yes, kind, field: affirmed(yes == kind, named("irreducible", field or "", f)),
     "{1:subject} {2:is} {3:reducible} [{4:over}]",
     "{1:owner} [{4:over}] {2:copula} {3:reducible} [的 | 多 项 式]",
+)
+define(
+    "claim",
+    lambda f, field: named("irreducible", field, f),
+    "{subject} (cannot be (factored | factorised | factorized) | does not (factor | factorise | factorize)) {over}",
+    "{owner} {over} 不 能 [因 式] 分 解",
+)
+words("multiple", {num(1): "(simple | 单)", num(2): "(double | 二 重)", num(3): "(triple | 三 重)"})
+define(
+    "claim",
+    operation("root_of"),
+    "{2:formula} is a {3:multiple} (root | zero) of {1:plain}",
+    "{2:formula} is a (root | zero) of {1:plain} (of | with) multiplicity {3:count}",
+    "{2:formula} is a (root | zero) of multiplicity {3:count} of {1:plain}",
+    "{2:formula} (是 | 为) {1:plain} 的 {3:multiple} 根",
 )
 words("can", {True: "(能 | 可 [以])", False: "不 (能 | 可)"})
 words("dividing", {True: "(divides | 整 除)", False: "(does not divide | 不 [能] 整 除)"})
@@ -103,10 +121,16 @@ define(
 _PROBLEM = (
     "[the] [linear | quadratic | trigonometric | simultaneous] (equation | inequality | inequalities | congruence | "
     "congruences"
-    " | system [of (congruences | inequalities)]) | [一 元 二 次 | 三 角 | 分 式 | 绝 对 值] (方 程 | 不 等 式) "
+    " | equations | system [of [linear] (congruences | inequalities | equations)])"
+    " | [一 元 二 次 | 三 角 | 分 式 | 绝 对 值 | 线 性] (方 程 | 不 等 式) "
     "[组] | [一 次 | 线 性] 同 余 (方 程 | 式) [组]"
 )
 define("problem", same, f"[{_PROBLEM}] {{conditions}}")
+define(
+    "problem",
+    lambda x, problem: problem if x.name in names(problem) else None,
+    f"关 于 {{name}} 的 ({_PROBLEM}) {{conditions}}",
+)
 words(
     "among",
     {
@@ -148,7 +172,7 @@ def solutions(among: Term | None, problem: Term, domain: Term | None) -> Term:
 define(
     "solutions",
     lambda _, problem, domain: solutions(None, problem, domain),
-    "the (set | values) of [all] [real [numbers]] {name} (satisfying | such that | for which | that satisfy) "
+    "the ((set | values) of [all] [real [numbers]] | real numbers) {name} (satisfying | such that | for which | that satisfy) "
     "{problem} [{domain}]",
     "(满 足 | 使) {2:problem} [成 立] [{3:domain}] 的 [实 数] {1:name} 的 (取 值 范 围 | 集 合)",
 )
@@ -158,7 +182,7 @@ listing("answer_parts", "answer_part")
 define(
     "answer",
     same,
-    "[the (interval | set | union) | 区 间] {answer_parts}",
+    "[the [open | closed] (interval | set | union) | those in [the interval] | 区 间] {answer_parts}",
     "(the | all | those) [integers | real numbers | numbers] [with | such that | satisfying | of the form] "
     "{answer_parts}",
 )
@@ -209,10 +233,21 @@ define(
 )
 define(
     "claim",
+    lambda problem, answer: [named("solved", name, solutions(None, problem, None), answer) for name in ("", "some")],
+    "{problem} has the solution {answer}",
+)
+define(
+    "claim",
+    lambda problem: make("unlimited", solutions(None, problem, None)),
+    "{problem} (has infinitely many solutions | 有 无 (穷 | 数) [多] [个 | 组] 解)",
+)
+define(
+    "claim",
     lambda problem, answer: make("solved", solutions(None, problem, None), answer),
     "{problem} (holds | is satisfied | is true) (exactly | precisely) (when | for) {answer}",
 )
 words("how_many", {num(0): "(无 | 没 有)"})
+define("claim", lambda problem: make("count_of", solutions(None, problem, None), 0), "{problem} is inconsistent")
 words("distinct", {"distinct": "(distinct | different | incongruent | 不 同 [的] | 不 相 等 的)"})
 words("exactly", {True: "(exactly | precisely | only | 恰 [好] | 只 | 共 | 有 且 (只 | 仅))"})
 

@@ -13,12 +13,13 @@ from porism.exact.claims.topics.exercise import INFINITY, SETS, function, infini
 from porism.exact.reading.dots import DOTS
 from porism.exact.reading.formula import _FormulaReader
 from porism.exact.reading.tokens import Token, written
+from porism.exact.reading.topics.shapes import filled, limit_of
 
 PLUS_OR_MINUS, DIFFERENTIAL = Term("plus_or_minus"), Term("differential")
 LOGIC = frozenset({"and", "or", "not", "arrow", "iff", "xor"})
 Conditions = Callable[[list[Token]], Term]
 _OF_MATRICES = ("det", "trace", "rank", "nullity", "adjugate", "echelon", "powerset", "size")
-_OPENERS = {"∫", "lim", "matrix", *_OF_MATRICES}
+_OPENERS = {"∫", "lim", "matrix", "diagonal", *_OF_MATRICES}
 _BETWEEN_SETS = {"⊆": "equal", "⊂": "either", "⊊": "proper", "⊇": "equal", "⊃": "either", "⊈": "equal"}
 _OPERATIONS = {
     "∪": "union",
@@ -93,6 +94,8 @@ class _Reader(_FormulaReader):
         )
 
     def expression(self) -> Term:
+        if self.sees("...", ",") and self.accept("..."):
+            return DOTS
         start, left = self.at, self._arrow()
         if self.accept("↔"):
             left = make("iff", left, self._arrow())
@@ -175,6 +178,9 @@ class _Reader(_FormulaReader):
             return constants.get(token.text) or self._numbers(token.text)
         if self.accept("∞"):
             return INFINITY if self.peek(-2).text in ("+", "-") else Term("infinity", name=say("", "unsigned"))
+        if self.accept("diagonal", "("):
+            entries = list(enumerate(self._enclosed(")")))
+            return matrix([entry if i == j else num(0) for j, _ in entries] for i, entry in entries)
         if token.text in _OF_MATRICES:
             self.take()
             operand = self._atom() if self.sees("(") or self.sees("matrix") else self.power()
@@ -225,7 +231,7 @@ class _Reader(_FormulaReader):
         if bar is None or not start < bar < end or self.tokens[bar - 1].text == ",":
             reader = _Reader([], self.functions, self.conditions)
             reader.tokens, reader.depth = self.tokens[start : end + 1], self.depth
-            return make("finite", *(reader._enclosed(r"\}") if inside else ()))
+            return make("finite", *filled(reader._enclosed(r"\}") if inside else []))
         head, rest = self.tokens[start:bar], self.tokens[bar + 1 : end]
         if len(head) > 2 and head[1].text == "in":
             return make("such", self._part(head[:1]), self.conditions(head), self.conditions(rest))
@@ -248,6 +254,9 @@ class _Reader(_FormulaReader):
         if name == "C" and self.sees("_", "U"):
             return self._complement()
         return super()._named(name)
+
+    def _log_base(self) -> Term:
+        return super()._log_base() if self.sees("_") else Term("usual_base")
 
     def _function(self, name: str, start: int) -> Term:
         if name in ("sin", "cos", "tan") and (
@@ -388,11 +397,3 @@ class _Reader(_FormulaReader):
             self.expect(body.args[1].name, "=")
             return body.having([body.args[0], self._single("}")])
         return body
-
-
-def limit_of(body: Term, x: Term, point: Term) -> Term:
-    """The point may be marked with the side from which it is approached."""
-    sign = -1 if point.op == "neg" and point.args[0].op == "marked" else 1
-    if (marked := point if sign > 0 else point.args[0]).op == "marked" and marked.name in "+-":
-        return named("limit", marked.name, function(x, body), marked.args[0] if sign > 0 else -marked.args[0])
-    return make("limit", function(x, body), point)

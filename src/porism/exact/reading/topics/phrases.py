@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from porism.exact.claims.language import unread
-from porism.exact.claims.terms import COMPARISONS, Term, free, make, num
+from porism.exact.claims.terms import COMPARISONS, Term, free, make, num, var
 from porism.exact.claims.topics.exercise import INFINITY, function, named
 from porism.exact.reading.grammar.items import Item, items_of
 from porism.exact.reading.grammar.rules import Grammar, Parser, always, same
 from porism.exact.reading.tokens import Token, written
-from porism.exact.reading.topics.formula import limit_of, read_exercise_formula
+from porism.exact.reading.topics.formula import read_exercise_formula
+from porism.exact.reading.topics.shapes import limit_of
 
 EXERCISES = Grammar()
 define, rule = EXERCISES.define, EXERCISES.rule
@@ -202,6 +203,15 @@ define("plain", always(Term("finite")), "(the empty set | empty | 空 集)")
 define("plain", always(Term("identity")), "(the identity [matrix] | 单 位 [矩] 阵)")
 define("plain", always(Term("zero")), "(the zero matrix | 零 矩 阵)")
 words("plain", {INFINITY: "正 无 穷 [大]", num(0): "(zero | 零)", Term("infinity", name="unsigned"): "无 穷 大"})
+define("plain", always(Term("it")), "(it | 它)")
+define("plain", lambda _, term: term if term.op == "matrix" else None, "the {shape} [real] matrix {term}")
+_N = var("n")
+define("plain", always(make("series", function(_N, num(1) / _N), 1)), "(the harmonic series | 调 和 级 数)")
+define(
+    "subject",
+    lambda _, relation: relation if relation.op in ("implies", "equivalent") else None,
+    "[{noun}] {relation}",
+)
 define("subject", same, "{thing}")
 define("subject", lambda equation: make("defined", *equation.args), "{equation}")
 define("owner", same, "{plain}")
@@ -222,6 +232,8 @@ _OF = {
     "size": ("(cardinality | number of (elements | members))", "(基 数 | 元 素 [的] 个 数)"),
     "subsets": ("number of subsets", "子 集 [的] 个 数"),
     "proper_subsets": ("number of proper subsets", "真 子 集 [的] 个 数"),
+    "nonempty_subsets": ("number of nonempty subsets", "非 空 子 集 [的] 个 数"),
+    "nontrivial_subsets": ("number of nonempty proper subsets", "非 空 真 子 集 [的] 个 数"),
     "complement": ("complement", "补 集"),
     "radius": ("radius of convergence", "收 敛 半 径"),
     "convergence": ("interval of convergence", "收 敛 域"),
@@ -233,11 +245,16 @@ _OF = {
 }
 for _name, (_english, _chinese) in _OF.items():
     define("thing", _op(_name), f"the {_english} of {{subject}}", f"{{owner}} 的 {_chinese}")
+    define("thing", lambda op=_name: make(op, Term("it")), f"its {_english}", f"其 {_chinese}")
+define("thing", lambda a: make("matrix_power", a, 2), "the square of {subject}")
 define("thing", _op("size"), "the number of elements in {subject}", "{owner} 中 [的] 元 素 [的] 个 数")
 for _name, _english, _chinese in (
     ("union", "union", "并 集"),
     ("intersection", "intersection", "交 集"),
     ("symmetric", "symmetric difference", "对 称 差"),
+    ("mul", "[matrix] product", "乘 积"),
+    ("dot", "(dot | inner | scalar) product", "(内 积 | 点 积 | 数 量 积)"),
+    ("cross", "(cross | vector) product", "(叉 积 | 向 量 积)"),
     ("times", "cartesian product", "笛 卡 [尔 | 儿] 积"),
     ("common", "(greatest common (divisor | factor) | highest common factor)", "最 大 公 因 式"),
 ):
@@ -263,6 +280,14 @@ def derived(order: int | None, body: Term, x: Term | None, place: Term | None) -
     return Term("derived", (body, x or UNSTATED, place or UNSTATED), value=order or 1)
 
 
+define(
+    "thing",
+    lambda order, place: derived(order, Term("it"), None, place),
+    "its [{order}] derivative [{place}]",
+    "其 [{order}] (导 数 | 导 函 数) [{place}]",
+)
+
+
 @rule("thing", "the partial derivative of {subject} {variable}", "{owner} {variable} 的 偏 导 数")
 def _partial(body: Term, x: Term) -> Term:
     return replace(derived(1, body, x, None), name="partial")
@@ -274,9 +299,8 @@ define(
     "the slope of the tangent [line] to {subject} {place}",
     "[曲 线] {owner} {place} 的 切 线 [的] 斜 率",
 )
-define(
-    "range", _op("interval", "[]"), "from {plain} to {plain}", "between {plain} and {plain}", "从 {plain} 到 {plain}"
-)
+define("end", same, "{plain}", "{equation}")
+define("range", _op("interval", "[]"), "from {end} to {end}", "between {end} and {end}", "从 {end} 到 {end}")
 define(
     "range",
     lambda term: term if term.op in ("interval", "tuple") else None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from porism.exact.claims.terms import Term, make
+from porism.exact.claims.terms import Term, make, rewritten
 from porism.exact.claims.topics.exercise import named
 from porism.exact.reading.grammar.rules import always, same
 from porism.exact.reading.topics.formula import LOGIC
@@ -17,6 +17,10 @@ from porism.exact.reading.topics.phrases import (
     rule,
     words,
 )
+
+SUBJECT = Term("subject")
+_AS_WELL = Term("word", name="and")
+_AND = "(, | [,] (and | but | 且 | 并 且 | 但))"
 
 
 def operation(op: str, name: str = "") -> Callable[..., Term]:
@@ -35,6 +39,27 @@ def affirmed(yes: bool, claim: Term) -> Term:
     return claim if yes else _denied(claim)
 
 
+def predicate(action: Callable[..., Term | None], *patterns: str) -> None:
+    """What follows a subject. Several may share one, as in "is invertible and has rank 2"."""
+    define("predicate", lambda *args: action(SUBJECT, *args), *patterns)
+
+
+@rule("claim", "{subject} {predicates}")
+def said_of(subject: Term, claim: Term) -> Term:
+    return rewritten(claim, lambda part: subject if part == SUBJECT else part)
+
+
+define("predicates", same, "{predicate}")
+define("predicates", both, "{predicate} {furthers}")
+define("furthers", same, f"{_AND} {{further}}")
+define("furthers", both, f"{_AND} {{further}} {{furthers}}")
+define("further", same, "{predicate}")
+define("further", lambda yes, value: affirmed(yes, make("eq", SUBJECT, value)), "{equals} {plain}")
+define(
+    "claim",
+    lambda subject, claim, answer: make("exactly_when", said_of(subject, claim), answer),
+    "{subject} {predicate} [,] (if and only if | iff | (exactly | precisely) (when | for) | 当 且 仅 当) {answer}",
+)
 words("is", {True: "(is | are | 是 | 为)", False: "((is | are) not | 不 是 | 不 为)"})
 words(
     "equals",
@@ -66,7 +91,9 @@ _QUALITIES: list[tuple[Callable[[Term], Term], str, str]] = [
     (lambda a: make("eq", make("transpose", a), -a), "[a] (skew symmetric | antisymmetric) [matrix]", "反 对 称"),
     (lambda a: make("eq", make("transpose", a) * a, Term("identity")), "[an] orthogonal [matrix]", "正 交"),
     (lambda a: make("eq", make("matrix_power", a, 2), a), "[an] idempotent [matrix]", "幂 等"),
-    (operation("tautology"), "(a tautology | always true | logically valid)", "(重 言 式 | 永 真 式)"),
+    (operation("nilpotent"), "[a] nilpotent [matrix]", "幂 零"),
+    (operation("definite"), "[a] positive definite [matrix]", "正 定"),
+    (operation("tautology"), "(a tautology | always true | [logically] valid)", "(重 言 式 | 永 真 式)"),
     (
         lambda f: _denied(make("satisfiable", f)),
         "(a contradiction | unsatisfiable | always false)",
@@ -83,7 +110,9 @@ for _make, _english, _chinese in _QUALITIES:
     define("quality", always(_make), _english, f"{_chinese} [矩 阵 | 的]")
 words("copula", {True: "[是 | 为]", False: "不 [是]"})
 define("copula", same, "{is}")
-define("claim", lambda thing, yes, quality: affirmed(yes, quality(thing)), "{subject} {copula} {quality}")
+predicate(lambda thing, yes, quality: affirmed(yes, quality(thing)), "{copula} {quality}")
+define("furthers", lambda quality: _denied(quality(SUBJECT)), "[,] but not {quality}")
+define("furthers", lambda quality: quality(SUBJECT), "and {quality}")
 _VERBS: list[tuple[Callable[[Term], Term], str]] = [
     (operation("converges"), "converges"),
     (lambda s: _denied(make("converges", s)), "(diverges | does not converge)"),
@@ -94,20 +123,34 @@ _VERBS: list[tuple[Callable[[Term], Term], str]] = [
     (lambda s: _denied(make("exists_limit", s)), "(does not exist | fails to exist | 不 存 在)"),
     (lambda s: _denied(make("exists_limit", make("sequence_limit", s))), "(has no limit | 没 有 极 限)"),
     (operation("invertible"), "has an inverse"),
+    (lambda a: make("eq", make("inverse_matrix", a), a), "is its own inverse"),
+    (operation("full_rank"), "(has full rank | 满 秩)"),
+    (operation("no_real_eigenvalue"), "(has no real (eigenvalue | eigenvalues) | (没 有 | 无) 实 [数] 特 征 值)"),
+    (
+        operation("tautology"),
+        "(is true for (all | every) (truth (values | assignment | assignments)) [of the variables])",
+    ),
     (lambda a: _denied(make("invertible", a)), "(has no inverse | does not have an inverse)"),
 ]
 for _make, _pattern in _VERBS:
-    define("claim", _make, f"{{subject}} {_pattern}")
+    predicate(_make, _pattern)
 
 # Calculus.
+predicate(
+    operation("converges_to"),
+    "(converges to | tends to | has [the] limit | 收 敛 (于 | 到)) {thing}",
+    "(converges | is convergent) [,] (with | and has) [the] (sum | value | limit) {thing}",
+    "(converges | is convergent) [,] and [that] its (sum | value | limit) (is | equals) {thing}",
+    "收 敛 [,] [且] [其] (和 | 值 | 极 限) (为 | 是 | 等 于) {thing}",
+)
+predicate(lambda s, total: make("eq", make("summed", s), total), "(sums to | has [the] sum) {thing}")
+predicate(lambda f, _: make("tautology", f), "is true for all [truth] values of {names}")
 define(
     "claim",
-    operation("converges_to"),
-    "{subject} (converges to | tends to | has [the] limit | 收 敛 (于 | 到)) {thing}",
-    "{subject} (converges | is convergent) [,] (and | with) [its | has] (sum | value | limit) [is | equals] {thing}",
-    "{subject} 收 敛 [,] [且] [其] (和 | 值 | 极 限) (为 | 是 | 等 于) {thing}",
+    lambda f, x, slope: make("eq", derived(1, f, x, None), slope),
+    "differentiating {subject} [{variable}] (gives | yields) {plain}",
+    "[对] {owner} [{variable}] 求 导 [,] [可] 得 {plain}",
 )
-define("claim", lambda s, total: make("eq", make("summed", s), total), "{subject} (sums to | has [the] sum) {thing}")
 define(
     "claim",
     lambda s, end: make("converges_to", s, end) if end.op in ("infinity", "neg") else None,
@@ -177,10 +220,13 @@ for _name, _noun in (
     ("size", "cardinality"),
 ):
     define(
-        "claim",
-        lambda s, v, op=_name: make("eq", make(op, s), v),
-        f"{{subject}} has [a | the] {_noun} [equal to] {{thing}}",
+        "measure",
+        lambda value, op=_name: make("eq", make(op, SUBJECT), value),
+        f"[a | the] {_noun} [equal to | of] {{amount}}",
     )
+define("amount", same, "{thing}", "{count}")
+define("predicate", same, "has {measure}")
+define("furthers", same, "[,] (with | and) {measure}")
 
 # Matrices.
 listing("values", "formula")
@@ -193,6 +239,12 @@ define(
     "{1:subject} has [the] eigenvalues {2:values}",
     "{2:values} are the eigenvalues of {1:subject}",
     "{1:owner} 的 [全 部 | 所 有] 特 征 值 [分 别] (是 | 为) {2:values}",
+)
+define(
+    "claim",
+    lambda a, count, values: make("eigenvalues", a, values) if count.value == len(members(values)) else None,
+    "{1:owner} 的 {2:count} 个 特 征 值 [分 别] (是 | 为) {3:values}",
+    "the {2:count} eigenvalues of {1:subject} are {3:values}",
 )
 # These may list only some of them, and are read both ways.
 define("claim", operation("eigenvalues", "some"), "{subject} has eigenvalues {values}", "{owner} 有 特 征 值 {values}")
@@ -243,6 +295,21 @@ define(
     lambda vs, yes: affirmed(yes, make("independent", *members(vs))),
     "[the] [vectors | 向 量 组] {owners} {independent}",
 )
+define(
+    "space", lambda power: power.args[1] if power.op == "pow" and power.args[0].name in ("ℝ", "R") else None, "{term}"
+)
+words("spanning", {"basis": "((form | are) a basis (of | for) | 构 成)", "span": "(span | 张 成)"})
+define(
+    "claim",
+    lambda vs, no, op, size: affirmed(not no, make(op, size, *members(vs))),
+    "[the] [vectors | 向 量 组] {owners} [{negation}] {spanning} {space} [的 [一 组 | 一 个] 基]",
+)
+words("negation", {True: "(do not | 不)"})
+define(
+    "claim",
+    lambda u, v, yes: affirmed(yes, make("eq", make("dot", u, v), 0)),
+    "[the] [vectors] {owner} (and | 与 | 和) {owner} {copula} (orthogonal | perpendicular | 正 交 | 垂 直)",
+)
 
 # Sets and logic.
 words("inclusion", {"equal": "(subset | 子 集)", "proper": "(proper subset | 真 子 集)"})
@@ -252,7 +319,17 @@ define(
     "{1:thing} {2:is} a {3:inclusion} of {4:thing}",
     "{1:owner} {2:is} {4:owner} 的 {3:inclusion}",
 )
-define("claim", lambda p: make("eq", make("intersection", *p.args), Term("finite")), "{pair} (are disjoint | 不 相 交)")
+words("disjoint", {True: "(are disjoint | 不 相 交)", False: "are not disjoint"})
+define(
+    "claim",
+    lambda p, yes: affirmed(yes, make("eq", make("intersection", *p.args), Term("finite"))),
+    "{pair} {disjoint}",
+)
+define(
+    "claim",
+    lambda s, count, size: make("eq", make("choices", s, size), count),
+    "{subject} has [exactly] {count} subsets (with [exactly] | of size) {count} [elements]",
+)
 define("claim", lambda p: make("eq", *p.args), "{pair} (are equal | 相 等)")
 words(
     "counted",
@@ -260,6 +337,8 @@ words(
         "size": "(element | elements | members | 元 素)",
         "subsets": "(subsets | 子 集)",
         "proper_subsets": "(proper subsets | 真 子 集)",
+        "nonempty_subsets": "(nonempty subsets | 非 空 子 集)",
+        "nontrivial_subsets": "(nonempty proper subsets | 非 空 真 子 集)",
     },
 )
 define(
@@ -288,12 +367,17 @@ define(
 words("relative", {"contrapositive": "contrapositive", "converse": "converse"})
 
 
+def _is_literal(term: Term) -> bool:
+    return (term.args[0] if term.op == "not" else term).op == "var"
+
+
 @rule(
     "claim",
     "[the premises] {1:owners} [together] [logically | tautologically] (entails | entail | implies | imply | [逻 "
     "辑] 蕴 (含 | 涵)) {2:owner}",
     "{2:owner} (follows [logically] from | is a logical consequence of) [the premises] {1:owners}",
     "the argument with premises {1:owners} [,] and conclusion {2:owner} is valid",
+    "the argument {1:owners} [,] therefore {2:owner} is valid",
     "(由 | 从) [前 提] {1:owners} [可 以 | 可 | 能] 推 出 [结 论] {2:owner}",
 )
 def _entails(premises: Term, conclusion: Term) -> Term | None:
@@ -304,6 +388,14 @@ def _entails(premises: Term, conclusion: Term) -> Term | None:
     )
 
 
+words("truth", {True: "(true | 真 [命 题])", False: "(false | 假 [命 题])"})
+define("valued", lambda f, true: f if true else make("not", f), "{term} (is | 是 | 为) {truth}")
+listing("valuation", "valued")
+define(
+    "claim",
+    lambda given, claim: _entails(given, claim) if all(map(_is_literal, members(given))) else None,
+    "(if | when | 若 | 当) {valuation} [时] [,] [then | 则] {valued}",
+)
 words(
     "then",
     {
@@ -312,3 +404,8 @@ words(
     },
 )
 define("claim", lambda a, op, b: make(op, a, b), "{conditions} [holds | 成 立] {then} {conditions}")
+define(
+    "claim",
+    lambda kind, x, a, b: make("equivalent", make("listed", make("declared", kind, x), _AS_WELL, a), b),
+    "(a | an) {kind} {name} satisfies {conditions} (if and only if | iff) {conditions}",
+)

@@ -20,10 +20,12 @@ from porism.exact.claims.terms import (
     names,
     num,
     parts,
+    substitute,
     var,
     walk,
 )
 from porism.exact.claims.topics.exercise import INFINITY, fixed, function, infinite, is_matrix, matrix, named, towards
+from porism.exact.reading.dots import DOTS, series
 from porism.exact.reading.topics.phrases import UNSTATED
 from porism.exact.reading.topics.setting import VARIABLES, Setting, misfit, refused, variable_of
 
@@ -36,7 +38,7 @@ _MATRIX_ARITHMETIC = ("add", "mul", "neg", "div", "pow")
 def looks_like_matrix(term: Term) -> bool:
     if term.op in (*_MATRIX_ARITHMETIC, "times", "marked"):
         return any(map(looks_like_matrix, term.args))
-    return is_matrix(term) or term.op in ("inverse_matrix", "matrix_power")
+    return is_matrix(term) or term.op in ("inverse_matrix", "matrix_power", "cross")
 
 
 class Quantities(ABC):
@@ -48,6 +50,8 @@ class Quantities(ABC):
         self.solved_for: set[str] = set()
         """The letters whose conditions have gone into a solution set."""
         self.assumptions: list[str] = []
+        self.presupposed: list[Term] = []
+        """What a phrase takes for granted, as that its point lies on its curve. It is claimed along with the rest."""
 
     @abstractmethod
     def size(self, term: Term, bound: Bound) -> Term | None:
@@ -86,6 +90,15 @@ class Quantities(ABC):
                 return self.letter(term.name, bound)
             case "infinity", _:
                 return term
+            case "usual_base", _:
+                self.assumptions.append(say("Write ln, or give the base of log.", "请写 ln，或注明 log 的底数。"))
+                return EULER
+            case "dot", vectors:
+                row, column = zip(*self._paired(vectors, bound), strict=True)
+                return make("det", matrix([row]) * matrix([entry] for entry in column))
+            case "cross", vectors if len(pairs := self._paired(vectors, bound)) == 3:
+                turned = zip([*pairs[1:], pairs[0]], [pairs[2], *pairs[:2]], strict=True)
+                return matrix([a * d - c * b] for (a, b), (c, d) in turned)
             case "times", args:
                 return self.value(make("mul", *args), bound)
             case "root", (inner, degree) if degree.op != "num":
@@ -114,6 +127,19 @@ class Quantities(ABC):
             self.counting |= names(term) if term.op in ("factorial", "binom") else set()
             return term.having(self.number(arg, bound) for arg in term.args)
         return self._of_calculus(term, bound)
+
+    def entries(self, vector: Term, bound: Bound) -> list[Term]:
+        found = self.matrix(vector, bound)
+        found = found.args[0] if found.op == "transpose" else found
+        if found.op != "matrix" or min(len(found.args), len(found.args[0].args)) > 1:
+            raise misfit()
+        return [entry for row in found.args for entry in row.args]
+
+    def _paired(self, vectors: tuple[Term, ...], bound: Bound) -> list[tuple[Term, Term]]:
+        first, second = (self.entries(vector, bound) for vector in vectors)
+        if len(first) != len(second) or contains(make("tuple", *first, *second), ["imaginary"]):
+            raise misfit()
+        return list(zip(first, second, strict=True))
 
     def test(self, claim: Term, bound: Bound) -> Term:
         """Comparisons of numbers, joined by "and" and "or"."""
@@ -166,7 +192,7 @@ class Quantities(ABC):
         x, body = self.with_variable(subject, stated)
         return self.mapping(function(x, body), bound), self.number(x if place == UNSTATED else place, bound)
 
-    def _independent(self, mapping: Term, suspects: str, bound: Bound) -> Term:
+    def independent(self, mapping: Term, suspects: str, bound: Bound) -> Term:
         if loose := sorted(names(mapping) & set(suspects) - set(bound)):
             x, y = mapping.args[0].name, loose[0]
             english = f"${y}$ may depend on ${x}$. Define it, or write a partial derivative."
@@ -175,7 +201,7 @@ class Quantities(ABC):
 
     def _derivative(self, mapping: Term, point: Term, name: str) -> Term:
         if name != "partial":
-            self._independent(mapping, VARIABLES + "fghpqFGVSA" * (mapping.args[1].op == "var"), {})
+            self.independent(mapping, VARIABLES + "fghpqFGVSA" * (mapping.args[1].op == "var"), {})
         if point.op == "var" and point.sort != "real":
             raise misfit()
         return named("derivative", name if names(mapping) & set(VARIABLES) else "", mapping, point)
@@ -195,20 +221,24 @@ class Quantities(ABC):
                     mapping = function(x, self._derivative(mapping, x, name))
                 return self._derivative(mapping, point, name)
             case "integrated", (subject, ends, *stated) if len(ends.args) == 2:
-                return self.value(make("integral", function(*self.with_variable(subject, *stated)), *ends.args), bound)
+                x, body = self.with_variable(subject, *stated)
+                limits = (end.args[1] if end.op == "eq" and end.args[0] == x else end for end in ends.args)
+                return self.value(make("integral", function(x, body), *limits), bound)
             case "integral", (mapping, *ends):
                 limits = [signed(self.number(end, bound)) for end in ends]
-                return make("integral", self._independent(self.mapping(mapping, bound), "yuvfg", bound), *limits)
+                return make("integral", self.independent(self.mapping(mapping, bound), "yuvfg", bound), *limits)
             case "antiderivatives", (subject, stated):
                 return self.value(make("primitives", function(*self.with_variable(subject, stated))), bound)
             case "primitives", (mapping,):
-                inside = self._independent(self.mapping(mapping, bound), "yuvfg", bound)
+                inside = self.independent(self.mapping(mapping, bound), "yuvfg", bound)
                 return make("primitives", inside, self.number(mapping.args[0], bound))
             case "limit", (mapping, point):
                 return self._limit(term.name, mapping, self.number(point, bound), bound)
             case "sequence" | "sequence_limit", (inner,):
                 return self.limit_of(inner, bound)
             case "series", (mapping, *first):
+                if not first and mapping.args[0].name in "pd":
+                    raise ambiguous("\\sum", say("Give the first index.", "请写出求和的起点。"))
                 start = (self.number(index, bound) for index in first)
                 return make("series", self.mapping(mapping, bound, "integer"), *start)
             case "summed", (inner,) if inner.op in ("series", "unending", "summed"):
@@ -223,6 +253,9 @@ class Quantities(ABC):
         letter = mapping.args[0]
         stated = self.setting.sorts.get(letter.name, "unstated")
         whole = stated in ("integer", "natural") or (stated == "unstated" and letter.name in "nmkN")
+        # Only a wave or a step tells a sequence from a function. With one, an unusual letter is read as either.
+        wavy = contains(mapping, ("sin", "cos", "tan", "floor", "ceil"))
+        whole |= self.narrow and wavy and stated == "unstated" and letter.name not in VARIABLES
         if whole and infinite(point) > 0:
             return make("limit", self.mapping(mapping, bound, "integer"), INFINITY)
         return named("limit", side, self.mapping(mapping, bound), point)
@@ -239,10 +272,9 @@ class Quantities(ABC):
         return self._limit("", function(var(min(index)), subject), INFINITY, bound)
 
     def power_series(self, subject: Term, bound: Bound) -> Term:
-        series = self.number(subject, bound)
-        if series.op != "series":
+        if (found := self.number(subject, bound)).op != "series":
             raise misfit()
-        return function(var(variable_of(series).name, "real"), series)
+        return function(var(variable_of(found).name, "real"), found)
 
 
 def signed(end: Term) -> Term:
@@ -260,7 +292,7 @@ def _named_matrix(name: str) -> Term:
 
 
 def _unending(start: Term) -> Term:
-    """A sum that ends in dots: one that shows its general term, or three or more terms of a geometric series."""
+    """A sum that ends in dots: one that shows its general term, or enough terms for one pattern to fit."""
     if start.op == "sum" and free(start.args[2]) and not free(start.args[1]):
         if not names(start.args[2]) & names(start.args[3]):
             return make("series", function(start.args[0], start.args[3]), start.args[1])
@@ -269,6 +301,10 @@ def _unending(start: Term) -> Term:
         if len(values) == len(parts(start, "add")) > 2 and len({b / a for a, b in pairwise(values)}) == 1:
             n, ratio = fresh("integer", like="n"), num(values[1] / values[0])
             return make("series", function(n, ratio**n if values[0] == 1 else num(values[0]) * ratio**n), 0)
+        if len(written := parts(start, "add")) > 2 + (written[0].op == "num"):
+            index, first, _, member = series("sum", [*written[:-1], DOTS, written[-1]]).args
+            n = var("n", "integer")
+            return make("series", function(n, substitute(member, {index.name: n})), first)
     raise ambiguous("…", say("Write the series with \\sum.", "请用 \\sum 写出级数。"))
 
 

@@ -1,10 +1,9 @@
 """The sentences of exercises: what is given, and what is claimed or asked."""
 
-from dataclasses import replace
-
 from porism.exact.claims.terms import Term, make
 from porism.exact.claims.topics.exercise import named
 from porism.exact.reading.grammar.rules import always, same
+from porism.exact.reading.topics import functions, methods  # noqa: F401 (they add their rules)
 from porism.exact.reading.topics.equations import solutions
 from porism.exact.reading.topics.phrases import (
     EXERCISES,
@@ -16,20 +15,26 @@ from porism.exact.reading.topics.phrases import (
     rule,
 )
 from porism.exact.reading.topics.predicates import both, operation
+from porism.exact.reading.topics.setting import number_set
 
 __all__ = ["EXERCISES", "ExerciseParser"]
 
+Terms = tuple[Term, ...]
 _SHOW = (
     "((show | prove | verify | check | demonstrate | establish) [that] | prove or disprove [that] | true or false"
     " | (determine | decide) whether | is it true that | 证 明 | 求 证 | 验 证 | 试 证 [明] | 判 断) [: | ,]"
 )
-define("show", always(False), _SHOW)
+_LAWS = "morgan | distributive | associative | commutative | absorption"
+define("show", always(()), _SHOW, f"(prove | verify) [the] ({_LAWS}) (law | laws) [: | ,]")
 define(
     "show",
-    always(True),
-    f"[(using | use | by) a truth table [, | to] | (用 | 利 用) 真 值 表 [法]] {_SHOW} [[,] (using | with | by) a "
-    "truth table [,] that]",
+    lambda method: (method,),
+    f"(use | apply | construct) {{method}} to {_SHOW}",
+    f"{{by_method}} [,] {_SHOW}",
+    "(show | prove | verify) [,] {by_method} [,] [that | :]",
+    "{by_method} [,] [可 知 | 可 得]",
 )
+define("show", always(()), "(计 算 | 直 接 计 算) (可 得 | 可 知 | 得) [: | ,]")
 define("claims", same, "{claim}")
 define("claims", both, "{claim} (, | ; | [,] (and [that] | but | 且 | 并 且 | 但)) {claims}")
 define(
@@ -48,6 +53,8 @@ define(
     "question",
     lambda f, field: make("asked", named("factored", field or "ℚ", f)),
     "(factor | factorise | factorize) [completely] {1:subject} [completely] [{2:over}]",
+    "find the complete (factorisation | factorization) of {1:subject} [{2:over}]",
+    "求 {1:term} [{2:over}] 的 完 全 因 式 分 解",
     "[{2:over}] (因 式 分 解 | 分 解 因 式) [:] {1:term}",
 )
 
@@ -78,6 +85,25 @@ define(
     "subsets {names} of [a | the] [universal set | set] {name}",
     "{names} (是 | 为) 全 集 {name} 的 子 集",
 )
+
+
+@rule(
+    "given_part",
+    "[the function | 函 数] {1:name} [: {2:term}] [be | is] [the | a] [function] [given | defined] by {3:equation}",
+    "[函 数] {1:name} : {2:term} , {3:equation}",
+)
+def _mapping(name: Term, sets: Term | None, equation: Term) -> Term | None:
+    """As in "f: [0, 1] → ℝ is given by f(x) = …". A smaller set than ℝ on the right would be a further claim."""
+    call = equation.args[0]
+    if call.op != "call" or call.name != name.name or len(call.args) != 1:
+        return None
+    if sets is None:
+        return equation
+    if sets.op != "arrow" or number_set(sets.args[1]) != "ℝ":
+        return None
+    return both(equation, make("element", call.args[0], sets.args[0]))
+
+
 listing("given_parts", "given_part")
 define("givens", same, "{given_parts}")
 define(
@@ -104,6 +130,7 @@ define(
     lambda one: (one,),
     "[,] (for [all | every | each | any] | where | when | whenever | if | with | provided [that] | 其 中) {givens}",
     "< [其 中] {givens} >",
+    ", given {givens}",
     ", {whole_letter}",
     "{whole_letter}",
     "[,] 对 [于] (任 意 | 所 有 | 一 切) [的] {givens} [都 | 均] 成 立",
@@ -137,29 +164,31 @@ define(
 )
 define("after", lambda interval: (make("on", interval),), "on [the interval] {term}")
 define("after", always((Term("anywhere"),)), f"[,] ({_ANYWHERE})", f"< ({_ANYWHERE}) >")
+define("after", lambda method: (method,), "[,] {by_method}")
 define("afters", same, "{after}")
 define("afters", lambda one, more: one + more, "{after} [and] {afters}")
 define(
     "goal",
-    lambda table, claims: replace(claims, sort="by table") if table else claims,
+    lambda method, claims: (claims, *(method or ())),
     "[then | 则 | 那 么] [,] [{show}] [we have | 都 有 | 有] {claims} [holds | 成 立]",
 )
-define("goal", same, "[then] {question}")
-
-
-@rule(
-    "exercise",
-    "[{1:before}] {2:goal} [{3:afters}] [. | ?]",
+define("goal", lambda question: (question,), "[then] {question}")
+define(
+    "goal",
+    lambda method, question: (question, method),
+    "(use | apply) {method} to {question}",
+    "{by_method} [,] {question}",
 )
-def _exercise(before: tuple[Term, ...] | None, goal: Term, after: tuple[Term, ...] | None) -> Term:
-    return make("text", goal, *(before or ()), *(after or ()))
+
+
+@rule("exercise", "[{before}] {goal} [{afters}] [. | ?] [{remarks}]")
+def _exercise(before: Terms | None, goal: Terms, after: Terms | None, remarks: bool | None = None) -> Term:
+    return make("text", *goal, *(before or ()), *(make("closing", given) for given in after or ()))
 
 
 @rule("exercise", "[{before}] {show} {before} {goal} [{afters}] [. | ?]")
-def _shown_later(
-    first: tuple[Term, ...] | None, table: bool, before: tuple[Term, ...], goal: Term, after: tuple[Term, ...] | None
-) -> Term:
-    return _exercise((*(first or ()), *before), replace(goal, sort="by table") if table else goal, after)
+def _shown_later(first: Terms | None, method: Terms, before: Terms, goal: Terms, after: Terms | None) -> Term:
+    return _exercise((*(first or ()), *before, *method), goal, after)
 
 
 define(
@@ -167,5 +196,10 @@ define(
     lambda givens, goal, after: _exercise((givens,), goal, after),
     "{given_parts} [, | . | ;] {marked_goal} [{afters}] [. | ?]",
 )
-define("marked_goal", same, "(then | 则 | 那 么) {goal}", "{question}")
-define("marked_goal", lambda table, claims: replace(claims, sort="by table") if table else claims, "{show} {claims}")
+define("marked_goal", same, "(then | 则 | 那 么) {goal}")
+define("marked_goal", lambda question: (question,), "{question}")
+define("marked_goal", lambda method, claims: (claims, *method), "{show} {claims}")
+# What "Read as" adds about e and i, which is how they are read anyway.
+define("remark", lambda x: x.name == "e" or None, "{name} (is euler number | 是 自 然 对 数 的 底 [数]) [.]")
+define("remark", lambda x: x.name == "i" or None, "{name} (is the imaginary unit | 是 虚 数 单 位) [.]")
+define("remarks", always(True), "{remark} [{remark}]")

@@ -25,6 +25,7 @@ from porism.exact.reading.topics.setting import misfit, number_set, refused, unu
 
 WAVES = ("sin", "cos", "tan")
 _WHOLE = ("cong", "divides", "whole")
+_LEFT_OUT = {"subsets": 0, "proper_subsets": 1, "nonempty_subsets": 1, "nontrivial_subsets": 2}
 _UNIVERSES = ("U", "Ω")
 
 
@@ -65,9 +66,11 @@ class Sets(Quantities):
         counts = term.op == "abs" or (term.op, term.name) == ("call", "n")
         if term.op == "size" or (counts and self.looks_like_set(term.args[0])):
             return make("size", self.as_set(term.args[0], bound))
-        if term.op in ("subsets", "proper_subsets"):
+        if term.op in _LEFT_OUT:
             count = num(2) ** make("size", self.as_set(term.args[0], bound))
-            return count if term.op == "subsets" else count - 1
+            return count - _LEFT_OUT[term.op] if _LEFT_OUT[term.op] else count
+        if term.op == "choices":
+            return make("binom", make("size", self.as_set(term.args[0], bound)), term.args[1])
         return None
 
     def as_set(self, term: Term, bound: Bound) -> Term:
@@ -103,7 +106,9 @@ class Sets(Quantities):
             case "complement", (inner, *universe):
                 return self._complement(inner, next(iter(universe), None), bound)
             case "conj" | "dash", (inner,) if not contains(inner, ("interval", "tuple", "such", "numbers")):
-                # Of a set of reals, these may be the closure and the set of limit points.
+                # In analysis, these are the closure and the set of limit points.
+                if contains(self.as_set(inner, bound), ["unknown"]) and not self.setting.universe:
+                    self.assumptions.append(say("If that is the complement, write A^c.", "若指补集，请写 A^c。"))
                 return self._complement(inner, None, bound)
             case "such", (head, *conditions):
                 return self._builder(head, conditions, bound)
@@ -168,13 +173,14 @@ class Sets(Quantities):
                 sides = [one.having(self.number(arg, bound) for arg in one.args) for one in both_signs(claim)]
                 if op in ORDERS and infinite(args[op in ("lt", "le")]) > 0:
                     return all_of([])
-                return any_of(sides)
+                return (all_of if op == "ne" else any_of)(sides)
         raise unusable()
 
-    def _described(self, letter: str, conditions: list[Term], *, whole: bool = False) -> Term:
+    def described(self, letter: str, conditions: list[Term], *, whole: bool = False) -> Term:
         """The set of the numbers that meet all the conditions."""
         claim = self.condition(make("and", *conditions), {letter: "real"})
         stated = [part.args[1].name for part in parts(claim, "and") if part.op == "element"]
+        whole |= self.narrow and letter in "nmk" and not stated and self.setting.sorts.get(letter) != "real"
         whole |= bool({"ℤ", "ℕ", "ℕ*"} & set(stated)) or any(contains(part, _WHOLE) for part in conditions)
         x = var(letter, "integer" if whole else "real")
         needless = [make("element", x, named("numbers", name)) for name in "ℝℤ"]
@@ -187,7 +193,7 @@ class Sets(Quantities):
         listed = [part for condition in conditions for part in members(condition)]
         indices = [name for part in listed if (name := _integer_letter(part)) and var(name) != head]
         if head.op == "var" and not indices:
-            return self._described(head.name, conditions)
+            return self.described(head.name, conditions)
         if len(indices) == 1 and len(conditions) == 1 and (head.op == "var" or len(listed) == 1):
             letter = head.name if head.op == "var" else "y" if "x" in names(head) else "x"
             answer = conditions[0] if head.op == "var" else make("listed", head, named("word", ","), listed[0])
@@ -211,12 +217,12 @@ class Sets(Quantities):
         if setting.sorts.get(x.name, "unstated") != "unstated":
             conditions.append(make("declared", named("kind", setting.sorts[x.name]), x))
         self.solved_for.add(x.name)
-        found = self._described(x.name, conditions)
+        found = self.described(x.name, conditions)
         modulus = modulus_of(found.args[0].args[1])
         if any(domain.op == "modulo" and domain.args[0] != modulus for domain in domains):
             raise unusable()
         if residues and modulus:
-            return self._described(x.name, [*conditions, make("ge", x, 0), make("lt", x, modulus)])
+            return self.described(x.name, [*conditions, make("ge", x, 0), make("lt", x, modulus)])
         return found
 
     def answer(self, listed: Term, x: Term, problem: Term) -> Term:
@@ -244,7 +250,9 @@ class Sets(Quantities):
             return sets[0] if len(sets) == 1 else make("union", *sets)
         claims = [self._answer_part(piece, x, indices - {x.name}, modulus) for piece in pieces]
         kinds = {part.op for claim in claims for part in walk(claim)} & {*ORDERS, "ne"}
-        excluding = "and" in words and len(words) == 1 and all(claim.op in ("ne", "not") for claim in claims[1:])
+        excluding = words <= {"and"} and all(claim.op in ("ne", "not") for claim in claims[1:])
+        if "or" in words and sum(claim.op == "ne" for claim in claims) > 1:
+            raise _unclear_list()
         if kinds and words - {"or"} and not excluding:
             raise _unclear_list()
         if all(claim.op == "eq" for claim in claims):

@@ -3,14 +3,16 @@
 from dataclasses import dataclass, field
 
 from porism.exact.claims.language import Misfit, Unreadable, say
-from porism.exact.claims.terms import Term, make, names, num, rewritten, substitute, var, walk
-from porism.exact.claims.topics.exercise import function, matrix, named
+from porism.exact.claims.terms import Term, contains, make, names, num, parts, rewritten, substitute, var, walk
+from porism.exact.claims.topics.exercise import OF_FUNCTIONS, function, matrix, named
 from porism.exact.reading.topics.phrases import UNSTATED, joiners, members
 
 VARIABLES = "xtθyzuvwsrξηζφ"
 """The letters that usually vary. Beside another of them, each may be a function of it."""
 _SORTS = {"ℝ": "real", "ℤ": "integer", "ℕ": "natural", "ℕ*": "integer"}
 _LARGEST_GENERAL = 4
+_ABOUT_A_FUNCTION = {"derived", "continuous", "differentiable", "integrated", "antiderivatives", "average", "nth"}
+_ABOUT_A_FUNCTION |= {"monotone", "monotone_only", "extreme", "attains", "turns_at", "expansion", *OF_FUNCTIONS}
 
 
 def misfit() -> Misfit:
@@ -55,6 +57,9 @@ class Setting:
     conditions: list[Term] = field(default_factory=list)
     intervals: list[Term] = field(default_factory=list)
     """As in "on (0, ∞)", which names no letter."""
+    closing: bool = False
+    """Whether an interval or a condition follows the claim."""
+    method: str = ""
     universe: str = ""
     anywhere: bool = False
     """Whether the text says "where it is defined"."""
@@ -78,6 +83,14 @@ class Setting:
                 self._declare(letter, Term("kind", name=_SORTS[number_set(among)], sort=sign))
             case "universal", (letter,):
                 self.universe = letter.name
+            case "method", _:
+                if self.method:
+                    raise unusable()
+                self.method = given.name
+            case "closing", (inner,):
+                before = len(self.conditions) + len(self.intervals)
+                self.learn(inner)
+                self.closing |= len(self.conditions) + len(self.intervals) > before
             case "anywhere", _:
                 self.anywhere = True
             case "on", (interval,):
@@ -111,6 +124,8 @@ class Setting:
 
     def _define(self, left: Term, body: Term) -> None:
         plain = not left.value and len(names(*left.args)) == len(left.args) and all(p.op == "var" for p in left.args)
+        if self.definitions.get(left.name) == (left.args, body):
+            return
         if not plain or left.name in (*self.definitions, *self.values):
             raise unusable()
         if left.op == "var" and left.name in "xtθ" and names(body) <= {"e"} and body.op not in ("matrix", "tuple"):
@@ -121,6 +136,10 @@ class Setting:
     def without_definitions(self, goal: Term) -> Term:
         """Takes in the definitions that stand inside the claim, as in "the derivative of f(x) = x² is …"."""
         further = []
+        if contains(goal, ["it"]):
+            if len(self.definitions) != 1 or any(part.name in self.definitions for part in walk(goal)):
+                raise Misfit(say("Say what “it” stands for.", "请写明“它”指什么。"))
+            goal = rewritten(goal, lambda part: var(min(self.definitions)) if part.op == "it" else part)
 
         def take(part: Term) -> Term:
             if part.op != "defined":
@@ -138,7 +157,7 @@ class Setting:
         """The term with each defined letter written out. `inside` holds the letters that may not be."""
         if term.op == "dash" and (call := self._as_call(term)):
             return self.expanded(call, inside)
-        if term.op in ("derived", "continuous", "differentiable", "integrated", "antiderivatives"):
+        if term.op in _ABOUT_A_FUNCTION:
             subject = term.args[0]
             parameters = self.definitions.get(subject.name, ((),))[0] if subject.op in ("var", "call") else ()
             if len(parameters) == 1 and subject.args in ((), parameters):
@@ -157,6 +176,11 @@ class Setting:
         if not parameters and not term.value and any(part.op == "matrix" for part in walk(body)):
             return body * (args[0] if len(args) == 1 else make("tuple", *args))
         parameters = parameters or (variable_of(body),)
+        if len(parameters) > 1 == len(args) and not term.value and set(parts(args[0], "mul")) <= set(parameters):
+            # As in f_xy.
+            for letter in parts(args[0], "mul"):
+                body = named("derivative", "partial", function(letter, body), letter)
+            return body
         if len(parameters) != len(args) or (term.value and len(args) > 1):
             raise misfit()
         for _ in range(int(term.value)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from porism.exact.claims.evaluate import Evaluator
-from porism.exact.claims.language import Misfit, Unreadable, too_many_readings, unread
+from porism.exact.claims.language import Misfit, Unreadable, ambiguous, say, too_many_readings, unread
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.surds import NoValue
 from porism.exact.claims.terms import (
@@ -22,11 +22,12 @@ from porism.exact.claims.terms import (
     var,
     walk,
 )
-from porism.exact.claims.topics.exercise import MATRICES, ONE_SIZE, SETS, WHERE_DEFINED, infinite
+from porism.exact.claims.topics.exercise import MATRICES, OF_FUNCTIONS, ONE_SIZE, SETS, WHERE_DEFINED, infinite, named
 from porism.exact.reading.grammar import statement as general
 from porism.exact.reading.grammar.items import items_of
 from porism.exact.reading.grammar.layout import restricting_title
 from porism.exact.reading.topics.assertions import Assertions, has_symbolic_degree
+from porism.exact.reading.topics.methods import BY_TABLE
 from porism.exact.reading.topics.sentences import EXERCISES, ExerciseParser
 from porism.exact.reading.topics.sets import WAVES
 from porism.exact.reading.topics.setting import Setting, misfit, unusable, variable_of
@@ -36,15 +37,26 @@ _TOPICS = {
     "truth table": {"tautology", "satisfiable"},
     "matrices": MATRICES,
     "polynomials": {"formal"},
-    "integral": {"integral", "primitives"},
+    "integral": {"integral", "primitives", "enclosed"},
     "series": {"series"},
     "limit": {"limit", "continuous"},
-    "derivative": {"derivative", "differentiable"},
+    "derivative": {
+        "derivative",
+        "differentiable",
+        "higher",
+        "taylor",
+        "monotone",
+        "monotone_only",
+        "extreme",
+        *OF_FUNCTIONS,
+    },
     "sets": SETS,
 }
 _OF_TOPICS = {op for ops in _TOPICS.values() for op in ops}
+_ANALYSIS = ("derivative", "integral", "limit", "series")
+"""Here log without a base is first taken as ln."""
 _OF_LOGIC = re.compile(
-    r"(?i)tautolog|contradiction|equivalent|satisfiab|truth|重言|永真|矛盾|等价|等值|真值|->|[∧∨¬≡→]"
+    r"(?i)tautolog|valid|contradiction|equivalent|satisfiab|truth|重言|永真|矛盾|等价|等值|真值|->|[∧∨¬≡→]"
 )
 _OF_EXERCISES = re.compile(
     r"\\(?:int|lim|infty|begin\{.?matrix|cup|cap|neg)|[∫∞∪∩¬′]|derivative|integral|matrix|导数|矩阵"
@@ -62,6 +74,15 @@ def screen(text: str, beside: str = "") -> None:
             raise (other if _OF_EXERCISES.search(text) else error) from None
 
 
+def _is_known(text: str) -> bool:
+    """Whether the general grammar knows every word. If not, it has nothing useful to say about the text."""
+    try:
+        general.screen(text)
+    except Unreadable:
+        return False
+    return True
+
+
 def read_statement(text: str) -> list[Problem]:
     """Every reading of the text. Raises `Unreadable` if there is none, or one that cannot be decided upon."""
     try:
@@ -70,14 +91,19 @@ def read_statement(text: str) -> list[Problem]:
         try:
             return read_exercise(text)
         except Unreadable as other:
-            raise (other if _OF_EXERCISES.search(text) else error) from None
-    if any(contains(term, ("mod", "divides", "values", *WAVES)) for problem in problems for term in problem.terms):
+            raise (other if _OF_EXERCISES.search(text) or not _is_known(text) else error) from None
+    if any(map(_may_be_exercise, problems)):
         try:
             exercises = read_exercise(text)
         except Unreadable:
             return problems
         return exercises if all(map(_is_only_exercise, exercises)) else problems
     return problems
+
+
+def _may_be_exercise(problem: Problem) -> bool:
+    partial = problem.goal.op == "iff" and contains(problem.goal, ("div", "root", "log"))
+    return partial or any(contains(term, ("mod", "divides", "values", *WAVES)) for term in problem.terms)
 
 
 def _is_only_exercise(problem: Problem) -> bool:
@@ -135,15 +161,21 @@ def _problems(text: Term) -> Iterator[Problem]:
         meaning = Assertions(setting, letters, narrow=narrow)
         # The first pass finds the letters that can only be integers.
         for _ in range(2):
+            meaning.presupposed.clear()
             claim = meaning.asked(goal.args[0]) if goal.op == "asked" else meaning.claim(goal)
         problem = _problem(meaning, claim, question=goal.op == "asked")
-        if text.args[0].sort == "by table" and problem.goal.name != "truth table":
+        if setting.method == BY_TABLE and problem.goal.name != BY_TABLE:
             raise misfit()
+        if contains(goal, ["usual_base"]) and (goal.op == "asked" or problem.goal.name not in _ANALYSIS):
+            raise ambiguous("log", say("Write ln, or give the base.", "请写 ln，或注明底数。"))
         yield problem
 
 
 def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
     setting = meaning.setting
+    claim = all_of([*dict.fromkeys(meaning.presupposed), claim])
+    if question and claim.op == "and":
+        raise misfit()
     if set(setting.values) - names(claim):
         raise unusable()
     claim = substitute(claim, {name: meaning.number(value, {}) for name, value in setting.values.items()})
@@ -158,19 +190,32 @@ def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
     else:
         hypotheses = _hypotheses(meaning, claim)
     varying = {
-        letter.name for part in walk(claim) if part.op in ("derivative", "primitives") for letter in free(part.args[1])
+        letter.name
+        for part in walk(claim)
+        if part.op in ("derivative", "primitives", "higher")
+        for letter in free(part.args[-1])
     }
     stated = names(*hypotheses) | set(setting.sorts)
     for letter in free(claim):
         sort = setting.sorts.get(letter.name, "unstated")
         if sort == "natural" or (letter.name in meaning.counting and letter.name not in stated):
-            hypotheses.append(make("ge", letter, int(meaning.narrow or topic == "matrices" != sort)))
+            hypotheses.append(make("ge", letter, int(meaning.narrow or topic in ("matrices", "derivative"))))
         elif meaning.narrow and sort == "unstated" and letter.name not in names(*hypotheses) | varying and not question:
             hypotheses.append(make("gt", letter, 0))
     mode = ONE_SIZE if setting.any_size else WHERE_DEFINED * (setting.anywhere or bool(varying - stated))
+    loose = names(claim) - stated - varying
+    if loose and _may_diverge(claim):
+        english = "It may be meant only where it converges. Give the range of each letter."
+        meaning.assumptions.append(say(english, "可能只指收敛的情形，请注明各字母的范围。"))
+    if setting.method not in ("", BY_TABLE):
+        claim = named("using", setting.method, claim)
     goal = Term("exercise", (claim,), "solution set" if meaning.solved_for and topic == "sets" else topic, sort=mode)
     assumptions = tuple(dict.fromkeys(meaning.assumptions))
     return Problem("ask" if question else "prove", tuple(hypotheses), goal, assumptions=assumptions)
+
+
+def _may_diverge(claim: Term) -> bool:
+    return claim.op == "eq" and contains(claim, ("series", "infinity"))
 
 
 def _hypotheses(meaning: Assertions, claim: Term) -> list[Term]:

@@ -47,16 +47,16 @@ _SYMBOLS = {
     "nullity": r"\nullity",
     "adjugate": r"\adj adj",
     "echelon": r"\rref rref",
+    "diagonal": r"\diag diag",
 }
 _FUNCTIONS = ("arcsin", "arccos", "arctan", "sinh", "cosh", "tanh")
 SIGNS = {spelling: Token("symbol", name) for name, group in _SYMBOLS.items() for spelling in group.split()}
 SIGNS |= {prefix + name: Token("function", name) for name in _FUNCTIONS for prefix in ("", "\\")}
 SIGNS |= {spelling: Token("word", "entails") for spelling in (r"\models", r"\vDash", r"\vdash", "⊨", "⊢")}
+SIGNS |= {spelling: Token("word", "therefore") for spelling in (r"\therefore", "∴")}
 _AS_CONNECTIVES = {"and": "∧", "or": "∨", "not": "¬", "implies": "→", "iff": "↔", "xor": "⊕"}
 
-_OPERATOR = (
-    r"(?i:rank|tr|trace|det|adj|card|nullity|rref|arcsin|arccos|arctan|sinh|cosh|tanh|lim|ln|sin|cos|tan|sec|csc|cot)"
-)
+_OPERATOR = r"(?i:rank|tr|trace|det|adj|card|nullity|rref|diag|arcsin|arccos|arctan|sinh|cosh|tanh|lim|ln|sin|cos|tan|sec|csc|cot)"
 _LETTER = r"(?:[A-Za-zα-ω]|\\[a-z]+)"
 _POWER = r"(?:\^\d|\^\{\d\}|[²³⁴])?"
 _RESPELLINGS = [
@@ -81,6 +81,15 @@ _RESPELLINGS = [
             r"\\(?:vec|mathbf|boldsymbol|bm)\s*(?:\{\s*([A-BD-MOPS-Ya-z0]|\\[a-z]+)\s*\}|([a-z]))",
             lambda m: f" {m[1] or m[2]}",
         ),
+        (r"\{\s*\\(?:mathsf|mathrm|rm|sf)\s+([TtcC])\s*\}", r"{\1}"),
+        (r"(?i)\bl['’] ?h(?:ô|os?|\\\^\{?o\}?)pital(?:['’]s)?", "lhopital"),
+        (r"(?i)\b(?:de )?(morgan|leibniz|eisenstein|euler)['’]s", r"\1"),
+        (r"牛顿[-—–·]+", "牛顿"),
+        (r"\$?x\$?-axis|\$?x\$? ?轴", lambda m: "横轴" if "轴" in m[0] else "abscissa"),
+        (
+            r"(?:\^\{?\\text\{th\}\}?\$|(?<=\$)-?th|(?<=\b[nk])-?th)(?= derivative)",
+            lambda m: "$" * m[0].count("$") + " th",
+        ),
         (r"[′’]", "'"),
         ("″", "''"),
         ("‴", "'''"),
@@ -92,9 +101,12 @@ _RESPELLINGS = [
         (r"(?<![A-Za-z\\])(x?)(arcsin|arccos|arctan|sin|cos|tan|ln)([xt])(?![A-Za-z])", r"\1 \2 \3"),
         (r"\ban? (?=\d+ ?[x×] ?\d)", ""),
         (r"(?<=\d)x(?=\d+ (?:real )?matri)", "×"),
-        (r"(?<![a-z}^_])\{[^{}]*\}", lambda m: m[0].replace(",", ", ")),
-        (r"\bnon-?(?=singular|zero)", "non"),
-        (r"(?<=left|ight)-(?=hand)|(?<=row)-(?=echelon|reduced)|(?<=skew)-|(?<=cond|hird)-(?=order)", " "),
+        (r"(?<![a-z}^_])\{[^{}]*\}", lambda m: re.sub(r",(?!0\d)", ", ", m[0])),
+        (r"\bnon-?(?=singular|zero|empty)", "non"),
+        (
+            r"(?<=left|ight)-(?=hand)|(?<=row)-(?=echelon|reduced)|(?<=skew)-|(?<=cond|hird|irst|urth|ifth)-(?=order|degree)",
+            " ",
+        ),
     ]
 ]
 _MATRIX = re.compile(
@@ -234,8 +246,13 @@ def _with_differentials(tokens: list[Token]) -> Iterator[Token]:
 
 
 def called_letters(tokens: list[Token]) -> frozenset[str]:
-    """The letters that stand for functions or sequences, as in f(x+1), p(2), F(x, y) = … and a_n."""
-    texts, found = [token.text for token in tokens] + [""] * 7, set()
+    """The letters that stand for functions or sequences, as in f(x+1), p(2), F(x, y) = … and a_n.
+
+    So does a letter that never stands anywhere but before a bracket, as in δ(x - 1).
+    """
+    texts = [token.text for token in tokens] + [""] * 7
+    uses = [(token.text, texts[at + 1] == "(") for at, token in enumerate(tokens) if token.kind == "letter"]
+    found = {name for name, _ in uses if (name, False) not in uses} - {"e", "i"}
     for at, token in enumerate(tokens):
         if token.kind != "letter" or texts[at - 1] in ("^", "_", "d", "∂"):
             continue

@@ -79,12 +79,16 @@ def antiderivative(term: Term, given: Sequence[Term]) -> Hints:
         for found in zip(*(_primitives(body, x, cell) for cell in cells), strict=False):
             yield [part for pair in zip([low, *cuts], found, strict=True) for part in pair][1:]
 
+    bounded = is_finite(low) and is_finite(high)
+    # SymPy can search long for an antiderivative of an odd function.
+    if bounded and symbolic(body + at(term.args[0], low + high - x), given).expand() == 0 and body != num(0):
+        yield []
     for hint in on_pieces(cuts := _inside(term, given)):
         yield hint
         # An antiderivative with tan(x/2) in it jumps where the integrand does not.
         if (more := _inside(term, given, [one for part in hint[::2] for one in critical(part, x)])) != cuts:
             yield next(on_pieces(more), hint)
-    if is_finite(low) and is_finite(high):
+    if bounded:
         yield []
 
 

@@ -14,12 +14,12 @@ from porism.exact.claims.goal import Goal
 from porism.exact.claims.language import say
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.surds import NoValue, Undefined
-from porism.exact.claims.terms import Term, all_of, contains, free, make, num, substitute
-from porism.exact.claims.topics.exercise import MATRICES, SETS, function, is_matrix
+from porism.exact.claims.terms import ORDERS, Term, all_of, contains, free, make, num, substitute, walk
+from porism.exact.claims.topics.exercise import MATRICES, SETS, function, is_matrix, replaced
 from porism.exact.decision import Unsettled
 from porism.exact.kernel.outcomes import goals, stated
 from porism.exact.kernel.topics.calculus import Calculus
-from porism.exact.kernel.topics.exercises import worked
+from porism.exact.kernel.topics.exercises import as_exercise, worked
 from porism.exact.kernel.topics.factors import Factors
 from porism.exact.kernel.topics.matrices import Matrices
 from porism.exact.kernel.topics.region import Region
@@ -36,6 +36,7 @@ _FINDERS: dict[str, Callable[[Term, Sequence[Term]], zeros.Hints]] = {
     "sum": calculus.splitting,
     "partial sums": calculus.partial_sums,
     "cuts": zeros.cuts,
+    "turns": zeros.turns,
     "witness": zeros.witness,
     "roots": zeros.roots,
     "irreducible": zeros.irreducible,
@@ -51,6 +52,7 @@ _FAILURES = (
     sp.PolynomialError,
 )
 _VALUES = [Fraction(halves, 2) for halves in (2, 4, 1, -2, 6, 0, -4, -1, 8, 3, 10, -6, 20, -20)] + [Fraction(1, 10)]
+_WAVES = ("sin", "cos", "tan")
 _MOST_POINTS, _MOST_CANDIDATES = 8, 12
 
 
@@ -108,6 +110,8 @@ def _refutation(problem: Problem) -> Settlement | None:
 
 
 def _value(work: Work, region: Region, question: Term) -> Term:
+    if question.op == "using":
+        return _value(work, region, question.args[0])
     if question.op == "formal":
         letters, subject = question.args[0].args
         if subject.op == "factored":
@@ -163,3 +167,20 @@ def exercise(problem: Problem) -> Settlement | None:
     if problem.task == "prove" and (found := _refutation(problem)):
         return found
     raise Unsettled(reason)
+
+
+def inequality(problem: Problem) -> Settlement | None:
+    """An inequality in one real letter that no algebra settles, as the letter is in a logarithm, exponent or angle."""
+    if problem.task != "prove" or problem.induction is not None or not contains(problem.goal, ORDERS):
+        return None
+    varying = [part for part in walk(problem.goal) if free(part)]
+    waves = [part for part in varying if part.op in _WAVES]
+    mixed = waves and free(replaced(problem.goal, _WAVES, lambda _: num(0)))
+    if not (mixed or any(part.op == "log" or (part.op == "pow" and free(part.args[1])) for part in varying)):
+        return None
+    try:
+        goal = as_exercise(stated(problem))
+        step = _proof(goal, "variation") if next(_points(stated(problem)), None) else None
+    except _FAILURES:
+        return None
+    return Settlement("proved", (step,)) if step else None

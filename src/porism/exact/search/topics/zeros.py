@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import sympy as sp
 
 from porism.exact.claims.surds import Inexact, NoValue
-from porism.exact.claims.terms import COMPARISONS, PI, Term, free, make, num, parts, walk
+from porism.exact.claims.terms import COMPARISONS, PI, Term, contains, free, make, num, parts, walk
 from porism.exact.claims.topics.exercise import at, function
 from porism.exact.kernel.topics import line
-from porism.exact.kernel.topics.derivatives import conditions, corners
+from porism.exact.kernel.topics.derivatives import conditions, corners, derivative
 from porism.exact.kernel.topics.region import Region
 from porism.exact.search.topics.symbolic import Expr, symbolic, term_of
 
@@ -73,13 +73,31 @@ def points(terms: Sequence[Term], x: Term, low: Expr, high: Expr, given: Sequenc
     return [term_of(z) for z in sorted(found, key=lambda z: sp.N(z.subs(dict.fromkeys(z.free_symbols, 1))))]
 
 
-def cuts(mapping: Term, _: Sequence[Term]) -> Hints:
-    x, claim = mapping.args
+def _bounds(x: Term, claim: Term) -> tuple[Expr, Expr]:
     low, high = -sp.oo, sp.oo
     for part in parts(claim, "and"):
         if part.op in ("lt", "le", "gt", "ge") and x in part.args and len(ends := line.ends(function(x, part))) == 1:
             below = (part.op[0] == "g") == (part.args[0] == x)
             low, high = (sp.Max(low, symbolic(ends[0])), high) if below else (low, sp.Min(high, symbolic(ends[0])))
+    return low, high
+
+
+def turns(mapping: Term, _: Sequence[Term]) -> Hints:
+    """Where the function may stop being smooth, and where its derivative is zero too."""
+    x, (body, within) = mapping.args[0], mapping.args[1].args
+    low, high = _bounds(x, within)
+    rough = points(critical(body, x), x, low, high)
+    slope = derivative(body, x)
+    # On an unbounded set, a wave's zeros cannot all be listed.
+    if contains(slope, ("sin", "cos", "tan")) and not (low.is_finite and high.is_finite):
+        yield points([*critical(body, x), x], x, low, high)
+    yield points([*critical(body, x), slope], x, low, high)
+    yield from (rough, points([*critical(body, x), x, x - 1], x, low, high))
+
+
+def cuts(mapping: Term, _: Sequence[Term]) -> Hints:
+    x, claim = mapping.args
+    low, high = _bounds(x, claim)
     gaps = [c.args[0] - c.args[1] for c in dict.fromkeys(walk(claim)) if c.op in COMPARISONS and line.is_hard(c, x)]
     found = points([*gaps, *(one for gap in gaps for one in critical(gap, x))], x, low, high)
     if len(gaps) == 1 and symbolic(gaps[0]).is_rational_function():

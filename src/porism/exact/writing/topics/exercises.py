@@ -19,7 +19,7 @@ _LONGEST_TABLE = 32
 _WRITERS: dict[str, Callable[..., str]] = {}
 
 
-def _fact(*kinds: str) -> Callable[[Callable[..., str]], Callable[..., str]]:
+def fact(*kinds: str) -> Callable[[Callable[..., str]], Callable[..., str]]:
     def register(write: Callable[..., str]) -> Callable[..., str]:
         _WRITERS.update(dict.fromkeys(kinds, write))
         return write
@@ -27,19 +27,19 @@ def _fact(*kinds: str) -> Callable[[Callable[..., str]], Callable[..., str]]:
     return register
 
 
-def _say(english: str, chinese: str, *pieces: Term | str) -> str:
+def worded(english: str, chinese: str, *pieces: Term | str) -> str:
     return filled(say(english, chinese), *(piece if isinstance(piece, str) else maths(piece) for piece in pieces))
 
 
-def _chain(*terms: Term) -> str:
+def chain(*terms: Term) -> str:
     """Equal things, each written once."""
     return "$" + " = ".join(dict.fromkeys(map(latex, terms))) + "$"
 
 
-def written(fact: Fact) -> str:
-    if fact.kind in SENTENCES:
-        return filled(say(*SENTENCES[fact.kind]), *map(latex, fact.terms))
-    return _WRITERS[fact.kind](*fact.terms)
+def written(found: Fact) -> str:
+    if found.kind in SENTENCES:
+        return filled(say(*SENTENCES[found.kind]), *map(latex, found.terms))
+    return _WRITERS[found.kind](*found.terms)
 
 
 def _proof(step: Checked) -> str:
@@ -51,56 +51,56 @@ def _proof(step: Checked) -> str:
         return paragraphs(*texts)
     if claim.op == "eq" and claim.args[1] == NO_VALUE:
         return paragraphs(*texts)
-    return paragraphs(*texts, _say("Hence #0.", "因此 #0。", exercise_words(claim)))
+    return paragraphs(*texts, worded("Hence #0.", "因此 #0。", exercise_words(claim)))
 
 
 for _topic in TOPICS:
     writes(_topic, _topic)(_proof)
 
 
-@_fact("derivative")
+@fact("derivative")
 def _derivative(*equal: Term) -> str:
-    return _say("By the rules of differentiation, #0.", "由求导法则，#0。", _chain(*equal))
+    return worded("By the rules of differentiation, #0.", "由求导法则，#0。", chain(*equal))
 
 
-@_fact("fundamental derivative")
+@fact("fundamental derivative")
 def _fundamental_derivative(*equal: Term) -> str:
     english = "The integrand is continuous. By the fundamental theorem of calculus and the chain rule, #0."
-    return _say(english, "被积函数连续，由变限积分的求导公式，#0。", _chain(*equal))
+    return worded(english, "被积函数连续，由变限积分的求导公式，#0。", chain(*equal))
 
 
-@_fact("at point")
+@fact("at point")
 def _at_point(*equal: Term) -> str:
-    return _say("So #0.", "代入得 #0。", _chain(*equal))
+    return worded("So #0.", "代入得 #0。", chain(*equal))
 
 
-@_fact("value there")
+@fact("value there")
 def _value_there(mapping: Term, point: Term, value: Term) -> str:
-    return _say(
+    return worded(
         "At #0 the function has the value #1.", "函数在 #0 处的值为 #1。", make("eq", mapping.args[0], point), value
     )
 
 
-@_fact("compared")
+@fact("compared")
 def _compared(claim: Term, left: Term, right: Term, truth: Term) -> str:
     if claim.op == "eq" and truth.value:
         return (
             ""
             if latex(left) == latex(right)
-            else _say("Simplifying shows that #0.", "化简可知 #0。", _chain(left, right))
+            else worded("Simplifying shows that #0.", "化简可知 #0。", chain(left, right))
         )
     if claim.op == "eq":
-        return _say("But #0.", "而 #0。", make("ne", left, right))
+        return worded("But #0.", "而 #0。", make("ne", left, right))
     if truth.value:
-        return _say("And #0.", "而 #0。", claim.having([left, right]))
-    return _say("But #0 is false.", "而 #0 不成立。", claim.having([left, right]))
+        return worded("And #0.", "而 #0。", claim.having([left, right]))
+    return worded("But #0 is false.", "而 #0 不成立。", claim.having([left, right]))
 
 
-@_fact("corners")
+@fact("corners")
 def _corners(*corners: Term) -> str:
     where = say(" or ", " 或 ").join(maths(make("eq", corner, 0)) for corner in corners)
     english = "Where #0, the function is continuous, so its derivative is the limit of those nearby, if there is one."
-    return _say(english, "在满足 #0 的孤立点处函数连续，故若导数在该点有极限，该点的导数就等于此极限。", where)
+    return worded(english, "在满足 #0 的孤立点处函数连续，故若导数在该点有极限，该点的导数就等于此极限。", where)
 
 
 def _approach(limit: Term) -> str:
@@ -108,26 +108,26 @@ def _approach(limit: Term) -> str:
     return rf"${latex(x)} \to {latex(point)}{f'^{{{limit.name}}}' * bool(limit.name)}$"
 
 
-@_fact("expansion")
+@fact("expansion")
 def _expansion(limit: Term, value: Term, *equations: Term) -> str:
     if not equations:
-        return _chain(limit, value) + say(".", "。")
+        return chain(limit, value) + say(".", "。")
     known = listed(list(map(maths, equations)))
-    return _say("As #0, #1. So #2.", "当 #0 时，#1。故 #2。", _approach(limit), known, _chain(limit, value))
+    return worded("As #0, #1. So #2.", "当 #0 时，#1。故 #2。", _approach(limit), known, chain(limit, value))
 
 
-@_fact("comparison")
+@fact("comparison")
 def _comparison(subject: Term, limit: Term, expansion: Term, model: Term, sign: Term) -> str:
     kind = say("series", "级数") if subject.op == "series" else say("integral", "积分")
     result = say("diverges", "发散") if sign.value else say("converges", "收敛")
     there = "" if subject.op == "series" else say(" at that end", "在这一端")
     english = "As #0, #1. The #2 of #3 #4#5, so by comparison #6 #4#5."
     chinese = "当 #0 时，#1。#3 的#2#5#4，由比较判别法，#6 #5#4。"
-    return _say(
+    return worded(
         english,
         chinese,
         _approach(limit),
-        _chain(limit.args[0].args[1], expansion),
+        chain(limit.args[0].args[1], expansion),
         kind,
         model,
         result,
@@ -136,16 +136,16 @@ def _comparison(subject: Term, limit: Term, expansion: Term, model: Term, sign: 
     )
 
 
-@_fact("pieces")
+@fact("pieces")
 def _pieces(integral: Term, *cuts: Term) -> str:
-    return _say("Split #0 at #1.", "把 #0 在 #1 处分段。", integral, listed(list(map(maths, cuts))))
+    return worded("Split #0 at #1.", "把 #0 在 #1 处分段。", integral, listed(list(map(maths, cuts))))
 
 
-@_fact("antiderivative")
+@fact("antiderivative")
 def _antiderivative(integral: Term, primitive: Term) -> str:
     (x, body), low, high = integral.args[0].args, *integral.args[1:]
     slope = make("eq", make("derivative", function(x, primitive), x), body)
-    return _say(
+    return worded(
         "Between #0 and #1 the integrand is continuous, and #2.",
         "在 #0 与 #1 之间被积函数连续，且 #2。",
         low,
@@ -154,20 +154,20 @@ def _antiderivative(integral: Term, primitive: Term) -> str:
     )
 
 
-@_fact("fundamental")
+@fact("fundamental")
 def _fundamental(integral: Term, primitive: Term, upper: Term, lower: Term, value: Term) -> str:
     if not is_finite(value):
-        return _say("So #0 diverges.", "故 #0 发散。", integral)
+        return worded("So #0 diverges.", "故 #0 发散。", integral)
     low, high = map(latex, integral.args[1:])
     bracket = rf"\left[{latex(primitive)}\right]_{{{low}}}^{{{high}}}"
-    equation = f"${latex(integral)} = {bracket} = {_chain(upper - lower, value)[1:]}"
-    return _say("By the fundamental theorem of calculus, #0.", "由牛顿-莱布尼茨公式，#0。", equation)
+    equation = f"${latex(integral)} = {bracket} = {chain(upper - lower, value)[1:]}"
+    return worded("By the fundamental theorem of calculus, #0.", "由牛顿-莱布尼茨公式，#0。", equation)
 
 
-@_fact("members")
+@fact("members")
 def _members(series: Term, mapping: Term, last: Term) -> str:
-    limit = _chain(make("limit", mapping, INFINITY), last)
-    return _say(
+    limit = chain(make("limit", mapping, INFINITY), last)
+    return worded(
         "Since #0, the terms do not tend to $0$, and #1 diverges.",
         "由于 #0，通项不趋于 $0$，故 #1 发散。",
         limit,
@@ -175,30 +175,30 @@ def _members(series: Term, mapping: Term, last: Term) -> str:
     )
 
 
-@_fact("ratio")
+@fact("ratio")
 def _ratio(series: Term, ratio: Term, limit: Term, side: Term) -> str:
     result = say("converges absolutely", "绝对收敛") if side.value < 0 else say("diverges", "发散")
     bound = limit if infinite(limit) else make("lt" if side.value < 0 else "gt", limit, 1)
     english = "The ratio of the absolute values of successive terms is #0, with limit #1. By the ratio test, #2 #3."
-    return _say(english, "相邻两项绝对值之比为 #0，极限为 #1。由比值判别法，#2 #3。", ratio, bound, series, result)
+    return worded(english, "相邻两项绝对值之比为 #0，极限为 #1。由比值判别法，#2 #3。", ratio, bound, series, result)
 
 
-@_fact("telescopes")
+@fact("telescopes")
 def _telescopes(series: Term, partial: Term, far: Term, value: Term) -> str:
     n, onset = series.args[0].args[0], series.args[1]
     english = r"Let $T(#0) = #1$. The sum of $T(#0+1) - T(#0)$ from $#0 = #2$ to $N$ telescopes to $T(N+1) - T(#2)$. "
     english += r"Since $T(N+1) \to #3$, it tends to $#4$."
     chinese = r"令 $T(#0) = #1$。$T(#0+1) - T(#0)$ 从 $#0 = #2$ 加到 $N$，相消后得 $T(N+1) - T(#2)$。"
     chinese += r"由于 $T(N+1) \to #3$，它趋于 $#4$。"
-    return _say(english, chinese, *map(latex, (n, partial, onset, far, value)))
+    return worded(english, chinese, *map(latex, (n, partial, onset, far, value)))
 
 
-@_fact("summed")
+@fact("summed")
 def _summed(series: Term, onset: Term, split: Term, addends: Term, value: Term) -> str:
     n, body = series.args[0].args
     same = latex(body) == latex(split)
-    start = "" if same else _say("For #0, #1. ", "当 #0 时，#1。", make("ge", n, onset), _chain(body, split))
-    return start + _say("So #0.", "故 #0。", _chain(series, addends, value))
+    start = "" if same else worded("For #0, #1. ", "当 #0 时，#1。", make("ge", n, onset), chain(body, split))
+    return start + worded("So #0.", "故 #0。", chain(series, addends, value))
 
 
 def _yes(truth: Term) -> str:
@@ -206,56 +206,56 @@ def _yes(truth: Term) -> str:
 
 
 def _met(mapping: Term, result: Term) -> str:
-    return _say("So #0 holds exactly on #1.", "故 #0 的解集为 #1。", f"${condition(mapping.args[1], latex)}$", result)
+    return worded("So #0 holds exactly on #1.", "故 #0 的解集为 #1。", f"${condition(mapping.args[1], latex)}$", result)
 
 
-@_fact("signs")
+@fact("signs")
 def _signs(mapping: Term, result: Term, gap: Term, factored: Term, *rows: Term) -> str:
     def signs(found: Term) -> str:
         marks = ", ".join("-0+"[int(sign.value) + 1] for sign in found.args)
         return say("undefined", "无定义") if found == NO_VALUE else f"${marks}$"
 
     english = "#0 is continuous where it is defined, so it can change sign only where it is $0$ or undefined:"
-    lead = _say(
-        english, "#0 在有定义处连续，只可能在零点或无定义的点处变号：", _chain(gap, *[factored] * (factored != num(0)))
+    lead = worded(
+        english, "#0 在有定义处连续，只可能在零点或无定义的点处变号：", chain(gap, *[factored] * (factored != num(0)))
     )
     header = [maths(mapping.args[0]), say("Sign", "符号"), say("Solution", "是否为解")]
-    cells = [[_place(row.args[0]), signs(row.args[2]), _yes(row.args[1])] for row in rows]
+    cells = [[place(row.args[0]), signs(row.args[2]), _yes(row.args[1])] for row in rows]
     return paragraphs(lead, table(header, cells), _met(mapping, result))
 
 
-def _place(place: Term) -> str:
-    return maths(place.args[0] if place.op == "finite" else place)
+def place(piece: Term) -> str:
+    return maths(piece.args[0] if piece.op == "finite" else piece)
 
 
-@_fact("cases")
+@fact("cases")
 def _cases(mapping: Term, result: Term, *rows: Term) -> str:
     english = "Cut the line where a comparison is an equality or undefined. On each piece the condition is constant:"
     lead = say(english, "在各式取等号或无定义的点处把数轴分段，条件在每一段上真假不变：")
-    cells = [[_place(row.args[0]), _yes(row.args[1])] for row in rows]
+    cells = [[place(row.args[0]), _yes(row.args[1])] for row in rows]
     return paragraphs(lead, table([maths(mapping.args[0]), say("Solution", "是否为解")], cells), _met(mapping, result))
 
 
-@_fact("element")
+@fact("element")
 def _element(claim: Term, truth: Term) -> str:
-    return _say(
+    return worded(
         "Checking directly, #0.", "直接检验可知 #0。", exercise_words(claim if truth.value else make("not", claim))
     )
 
 
-@_fact("beyond")
+@fact("beyond")
 def _beyond(member: Term, left: Term, right: Term) -> str:
-    return _say("#0 belongs to #1 but not to #2.", "#0 属于 #1，但不属于 #2。", member, thing(left), thing(right))
+    return worded("#0 belongs to #1 but not to #2.", "#0 属于 #1，但不属于 #2。", member, thing(left), thing(right))
 
 
-@_fact("related")
+@fact("related")
 def _related(claim: Term) -> str:
     if claim.op == "same":
         return say("The two sets have the same members.", "两个集合的元素完全相同。")
-    return _say("Every member of #0 belongs to #1.", "#0 的每个元素都属于 #1。", *map(thing, claim.args))
+    return worded("Every member of #0 belongs to #1.", "#0 的每个元素都属于 #1。", *map(thing, claim.args))
 
 
-@_fact("residues")
+@fact("residues")
 def _residues(mapping: Term, period: Term, *residues: Term) -> str:
     n, claim = mapping.args
     if claim.op == "cong" and claim.args[0] == n and claim.args[2] == period:
@@ -263,32 +263,32 @@ def _residues(mapping: Term, period: Term, *residues: Term) -> str:
     found = listed(list(map(maths, residues))) or say("none", "其中没有一个")
     english = "Whether #0 depends only on #1 modulo #2. Of the residues from $0$ to #3, it holds for #4."
     chinese = "#0 是否成立只取决于 #1 模 #2 的余数。逐个检验 $0$ 到 #3，#4 满足它。"
-    return _say(english, chinese, f"${condition(claim, latex)}$", n, period, num(period.value - 1), found)
+    return worded(english, chinese, f"${condition(claim, latex)}$", n, period, num(period.value - 1), found)
 
 
-@_fact("row operations")
+@fact("row operations")
 def _row_operations(*stages: Term) -> str:
-    return _say("Row operations give #0.", "作初等行变换：#0。", "$" + r" \to ".join(map(latex, stages)) + "$")
+    return worded("Row operations give #0.", "作初等行变换：#0。", "$" + r" \to ".join(map(latex, stages)) + "$")
 
 
-@_fact("euclid")
-def _euclid(common: Term, *chain: Term) -> str:
+@fact("euclid")
+def _euclid(common: Term, *remainders: Term) -> str:
     english = "Euclid's algorithm, with each remainder made monic, gives #0 and then $0$. So #1 is #2."
-    return _say(
+    return worded(
         english,
         "辗转相除（余式都化为首一），依次得 #0，最后余 $0$。故 #1为 #2。",
-        listed(list(map(maths, chain))),
+        listed(list(map(maths, remainders))),
         thing(common),
-        chain[-1],
+        remainders[-1],
     )
 
 
-@_fact("expanded")
+@fact("expanded")
 def _expanded(left: Term, right: Term, first: Term, second: Term, truth: Term) -> str:
     if truth.value:
-        return _say("Multiplying out, #0.", "展开得 #0。", _chain(right, second, left))
-    return _say(
-        "Multiplying out, #0, which is not #1.", "展开得 #0，与 #1 不同。", _chain(right, second), _chain(left, first)
+        return worded("Multiplying out, #0.", "展开得 #0。", chain(right, second, left))
+    return worded(
+        "Multiplying out, #0, which is not #1.", "展开得 #0，与 #1 不同。", chain(right, second), chain(left, first)
     )
 
 
@@ -299,10 +299,10 @@ def _truth_table(claim: Term, rows: list[dict[Term, bool]], marks: str) -> str:
     return table([f"${formula(column)}$" for column in columns], cells)
 
 
-@_fact("truth table", "membership table")
+@fact("truth table", "membership table")
 def _whole_table(claim: Term, value: Term) -> str:
     rows, result = logic.rows(claim), say("true", "真") if value.value else say("false", "假")
-    closing = _say(
+    closing = worded(
         "The formula is #0 in all #1 rows of its truth table.",
         "该公式在真值表的全部 #1 行中都为#0。",
         result,
@@ -311,10 +311,10 @@ def _whole_table(claim: Term, value: Term) -> str:
     return paragraphs(_truth_table(claim, rows, "FT") if len(rows) <= _LONGEST_TABLE else "", closing)
 
 
-@_fact("truth row")
+@fact("truth row")
 def _row(claim: Term, value: Term, *row: Term) -> str:
     values = dict(zip(logic.letters(claim), (bool(entry.value) for entry in row), strict=True))
-    lead = _say(
+    lead = worded(
         "The formula is #0 in this case:",
         "在下面的赋值下，该公式为#0：",
         say("true", "真") if value.value else say("false", "假"),
@@ -322,16 +322,16 @@ def _row(claim: Term, value: Term, *row: Term) -> str:
     return paragraphs(lead, _truth_table(claim, [values], "FT"))
 
 
-@_fact("elementwise")
+@fact("elementwise")
 def _elementwise(_: Term, claim: Term) -> str:
     english = "Take any element, and let each letter say that it (or its entry, for a pair) lies in that set. "
     english += "The claim then says #0."
-    return _say(
+    return worded(
         english, "任取一个元素，用各字母表示“它（或有序对的相应分量）属于该集合”，则命题即 #0。", f"${formula(claim)}$"
     )
 
 
-@_fact("membership row")
+@fact("membership row")
 def _sets_of_row(claim: Term, value: Term, *row: Term) -> str:
     atoms = list(zip(logic.letters(claim), row, strict=True))
     names = dict.fromkeys(atom.name for atom, _ in atoms)
@@ -339,4 +339,4 @@ def _sets_of_row(claim: Term, value: Term, *row: Term) -> str:
         name: [num(1 + (a.sort == "second")) for a, entry in atoms if a.name == name and entry.value] for name in names
     }
     sets = listed([maths(make("eq", named("unknown", name), make("finite", *inside[name]))) for name in names])
-    return paragraphs(_row(claim, value, *row), _say("So it fails for #0.", "故取 #0 即为反例。", sets))
+    return paragraphs(_row(claim, value, *row), worded("So it fails for #0.", "故取 #0 即为反例。", sets))

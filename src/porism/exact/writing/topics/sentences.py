@@ -7,6 +7,34 @@ SENTENCES = {
         "该和式是连续函数在 $[0, 1]$ 上的黎曼和，故 $#0 = #1$。",
     ),
     "by definition": ("By definition, $#0 = #1$, if this is finite.", "按导数的定义，$#0 = #1$（若此极限有限）。"),
+    "difference": ("Study the function $#0$.", "考察函数 $#0$。"),
+    "convexity": (
+        "$#0$ is convex where its derivative increases, and concave where that decreases.",
+        "$#0$ 在导数递增的区间上下凸，在导数递减的区间上上凸。",
+    ),
+    "periodic": (
+        "$#0$ has period $#1$, so one period gives all its values.",
+        "$#0$ 以 $#1$ 为周期，只需考察一个周期。",
+    ),
+    "area": ("From the first crossing to the last, the area is $#0$.", "从第一个交点到最后一个交点，面积为 $#0$。"),
+    "induction of derivatives": (
+        "We use induction on the order. For the order $#0$ the formula is checked directly. Differentiating $#1$ gives "
+        "$#2$, which is the formula for the next order.",
+        "对阶数用数学归纳法。阶数为 $#0$ 时可直接验证。对 $#1$ 求导得 $#2$，即公式对下一阶也成立。",
+    ),
+    "nilpotent": (
+        "A matrix with $#0$ rows is nilpotent exactly if its power with exponent $#0$ is zero.",
+        "$#0$ 阶方阵是幂零矩阵，当且仅当它的 $#0$ 次幂为零矩阵。",
+    ),
+    "sylvester": (
+        "The matrix is symmetric. By Sylvester's criterion it is positive definite exactly if its leading principal "
+        "minors are all positive. They are $#0$.",
+        "该矩阵是对称矩阵，它正定当且仅当各阶顺序主子式都为正。这些主子式为 $#0$。",
+    ),
+    "remainder theorem": (
+        "By the remainder theorem, the remainder of $#0$ on division by $#1$ is its value at $#2$, which is $#3$.",
+        "由余数定理，$#0$ 除以 $#1$ 的余数等于它在 $#2$ 处的值，即 $#3$。",
+    ),
     "sizes": ("The series of absolute values is $#1$.", "各项取绝对值，得级数 $#1$。"),
     "sides differ": ("The two limits differ, so $#0$ does not exist.", "两个极限不相等，故 $#0$ 不存在。"),
     "sides agree": ("The two limits agree, so $#0 = #1$.", "两个极限相等，故 $#0 = #1$。"),
