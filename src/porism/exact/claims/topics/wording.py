@@ -2,7 +2,7 @@
 
 from porism.exact.claims.language import listed, say
 from porism.exact.claims.latex import latex, maths
-from porism.exact.claims.terms import Term, contains, make, walk
+from porism.exact.claims.terms import Term, contains, make, var, walk
 from porism.exact.claims.topics.exercise import WHERE_DEFINED, named
 from porism.exact.claims.topics.notation import formula
 
@@ -81,6 +81,9 @@ def thing(term: Term) -> str:
         return thing(term.args[1])
     if term.op not in _THINGS:
         return maths(term)
+    if term.name == "tangent":
+        graph, place = make("eq", var("y"), term.args[0].args[1]), make("eq", term.args[0].args[0], term.args[1])
+        return filled(say("the tangent line to #0 at #1", "曲线 #0 在 #1 处的切线"), maths(graph), maths(place))
     template = say(*_THINGS[term.op])
     if "%" in template:
         template = template.replace("%", say(*(_EXTREMES if term.op == "extreme" else _WAYS)[term.name]))
@@ -128,7 +131,7 @@ def exercise_words(term: Term) -> str:
             if any(part.op == "universe" for part in walk(inner)):
                 text = say("if $U$ is the universal set, then ", "设全集为 $U$，则 ") + text
             return text + say(", where both sides are defined", "（在两边都有定义处）") * (term.sort == WHERE_DEFINED)
-        case "using", (inner,):
+        case "using", (inner, *_):
             return exercise_words(inner)
         case "monotone" | "monotone_only", _:
             return _monotone(term)
@@ -157,6 +160,8 @@ def exercise_words(term: Term) -> str:
             if term.name == "loose":
                 return filled(say("the factorisation of #0 is #1", "#0 的因式分解为 #1"), *map(maths, term.args))
             return thing(named("factored", term.name, subject)) + say(" is ", "为 ") + maths(product)
+        case "eq", (tangent, line) if tangent.name == "tangent":
+            return thing(tangent) + say(" is ", "为 ") + maths(make("eq", var("y"), line))
         case "eq" | "same", args if contains(term, _THINGS):
             return say(" is ", "为 ").join(map(thing, args))
     return thing(term)

@@ -101,6 +101,8 @@ class Normaliser(ABC):
     def _power(self, root: Form, exponent: Form) -> Form:
         if (fixed := exponent.rational) is not None:
             return self.raised(root, fixed)
+        if not root and self.signs(exponent.term) == POSITIVE:
+            return ZERO
         signs = self.signs(root.term)
         if signs == POSITIVE:
             return self.exp(exponent * self.log(root))

@@ -32,7 +32,8 @@ from porism.exact.claims.topics.exercise import (
     towards,
 )
 from porism.exact.kernel.rules import require
-from porism.exact.kernel.topics import polynomials
+from porism.exact.kernel.topics import line, polynomials
+from porism.exact.kernel.topics.cells import Cell
 from porism.exact.kernel.topics.derivatives import is_whole, minus
 from porism.exact.kernel.topics.limits import expanding, one_sided, shifted, summable
 from porism.exact.kernel.topics.region import Region
@@ -255,9 +256,9 @@ def radius(work: Work, region: Region, mapping: Term) -> tuple[Term, Term]:
             return r ** term.args[1]
         return term.having(map(in_r, term.args))
 
-    line, positive = polynomials.coefficients(region.form(base), x), region.where(make("gt", r, 0))
+    linear, positive = polynomials.coefficients(region.form(base), x), region.where(make("gt", r, 0))
     powers = positive.form(member := in_r(body)).factored[1]
-    if len(line) != 2 or x in free(member) or sum(r in free(atom.term) for atom, _ in powers) < 1:
+    if len(linear) != 2 or x in free(member) or sum(r in free(atom.term) for atom, _ in powers) < 1:
         raise Inexact
     if len(series.args) > 1:
         require_members(positive, function(n, member), series.args[1])
@@ -265,16 +266,30 @@ def radius(work: Work, region: Region, mapping: Term) -> tuple[Term, Term]:
     if is_finite(limit) and limit != num(0):
         *zeros, factor = polynomials.coefficients(positive.form(limit), r)
         require(zeros and not any(zeros), "The ratio is not a power.")
-        size = region.tidy((num(1) / factor.term) ** (num(1) / len(zeros)) / make("abs", line[1].term))
+        size = region.tidy((num(1) / factor.term) ** (num(1) / len(zeros)) / make("abs", linear[1].term))
     else:
         size = num(0) if infinite(limit) else INFINITY
     distance = {r.name: make("abs", base)}
     work.note("radius", series, substitute(ratio, distance), substitute(limit, distance), size)
-    return (-line[0] * region.inverse(line[1])).term, size
+    return (-linear[0] * region.inverse(linear[1])).term, size
+
+
+def _by_parameter(work: Work, region: Region, mapping: Term) -> Term:
+    """For a series such as that of 1/n^p: the tests, on each piece of the line of its parameter."""
+    x, series = mapping.args
+    found = []
+    for place in line.places(x, work.hint("borders", mapping)):
+        work.note("case", x, piece := line.as_set([place]))
+        case = (region.where(*place.claims), series) if isinstance(place, Cell) else (region, at(mapping, place))
+        found += [piece] * (behaviour(work, *case) is None)
+    return joined("union", found or [Term("finite")])
 
 
 def convergence(work: Work, region: Region, mapping: Term) -> Term:
-    """The set of the real numbers at which a power series converges."""
+    """The set of the real numbers at which a series converges."""
+    x, series = mapping.args
+    if not any(part.op == "pow" and x in free(part.args[0]) for part in walk(series)):
+        return _by_parameter(work, region, mapping)
     centre, size = radius(work, region, mapping)
     if infinite(size) or size == num(0):
         return named("numbers", "ℝ") if infinite(size) else make("finite", centre)

@@ -172,8 +172,8 @@ def solutions(among: Term | None, problem: Term, domain: Term | None) -> Term:
 define(
     "solutions",
     lambda _, problem, domain: solutions(None, problem, domain),
-    "the ((set | values) of [all] [real [numbers]] | real numbers) {name} (satisfying | such that | for which | that satisfy) "
-    "{problem} [{domain}]",
+    "the ((set | values) of [all] [real [numbers]] | real numbers) {name} "
+    "(satisfying | such that | for which | that satisfy) {problem} [{domain}]",
     "(满 足 | 使) {2:problem} [成 立] [{3:domain}] 的 [实 数] {1:name} 的 (取 值 范 围 | 集 合)",
 )
 define("answer_part", same, "{formula}")

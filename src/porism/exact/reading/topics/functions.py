@@ -119,7 +119,11 @@ def _line(equation: Term) -> Term | None:
         return equation.args[1]
     low, high = (substitute(equation.args[0] - equation.args[1], {"y": num(y)}) for y in (0, 1))
     factor = fixed(substitute(low - high, {"x": num(0)}))
-    return low / num(factor) if factor else None
+    start, then = (fixed(substitute(low, {"x": num(x)})) for x in (0, 1))
+    if not factor or start is None or then is None:
+        return low / num(factor) if factor else None
+    slope = (then - start) / factor
+    return (var("x") if slope == 1 else num(slope) * var("x")) + num(start / factor)
 
 
 define(

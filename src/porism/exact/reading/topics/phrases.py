@@ -136,7 +136,10 @@ define(
     "condition",
     lambda kind, relation: (
         make("both", make("declared", kind, relation.args[0]), relation)
-        if relation.op in COMPARISONS and relation.args[0].op == "var" and not free(relation.args[1])
+        if relation.op in COMPARISONS
+        and kind.name != "matrix"
+        and relation.args[0].op == "var"
+        and not free(relation.args[1])
         else None
     ),
     "{kind} {relation}",

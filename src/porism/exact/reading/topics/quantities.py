@@ -222,8 +222,8 @@ class Quantities(ABC):
                 return self._derivative(mapping, point, name)
             case "integrated", (subject, ends, *stated) if len(ends.args) == 2:
                 x, body = self.with_variable(subject, *stated)
-                limits = (end.args[1] if end.op == "eq" and end.args[0] == x else end for end in ends.args)
-                return self.value(make("integral", function(x, body), *limits), bound)
+                low, high = (end.args[1] if end.op == "eq" and end.args[0] == x else end for end in ends.args)
+                return self.value(make("integral", function(x, body), low, high), bound)
             case "integral", (mapping, *ends):
                 limits = [signed(self.number(end, bound)) for end in ends]
                 return make("integral", self.independent(self.mapping(mapping, bound), "yuvfg", bound), *limits)

@@ -59,7 +59,7 @@ class Setting:
     """As in "on (0, ∞)", which names no letter."""
     closing: bool = False
     """Whether an interval or a condition follows the claim."""
-    method: str = ""
+    method: Term | None = None
     universe: str = ""
     anywhere: bool = False
     """Whether the text says "where it is defined"."""
@@ -86,7 +86,7 @@ class Setting:
             case "method", _:
                 if self.method:
                     raise unusable()
-                self.method = given.name
+                self.method = given
             case "closing", (inner,):
                 before = len(self.conditions) + len(self.intervals)
                 self.learn(inner)

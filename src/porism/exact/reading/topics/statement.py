@@ -110,6 +110,8 @@ def _is_only_exercise(problem: Problem) -> bool:
     """Whether the general methods, which know nothing of polynomials as such or of intervals, should leave it."""
     if problem.goal.name == "polynomials":
         return not has_symbolic_degree(problem.goal)
+    if contains(problem.goal, ["extreme"]):
+        return contains(problem.goal, (*WAVES, "log", "euler"))
     real = all(part.sort == "real" for part in walk(problem.goal) if part.op == "var")
     return problem.goal.name == "solution set" and (
         contains(problem.goal, WAVES) or (real and contains(problem.goal, ORDERS))
@@ -164,7 +166,7 @@ def _problems(text: Term) -> Iterator[Problem]:
             meaning.presupposed.clear()
             claim = meaning.asked(goal.args[0]) if goal.op == "asked" else meaning.claim(goal)
         problem = _problem(meaning, claim, question=goal.op == "asked")
-        if setting.method == BY_TABLE and problem.goal.name != BY_TABLE:
+        if setting.method and setting.method.name == BY_TABLE and problem.goal.name != BY_TABLE:
             raise misfit()
         if contains(goal, ["usual_base"]) and (goal.op == "asked" or problem.goal.name not in _ANALYSIS):
             raise ambiguous("log", say("Write ln, or give the base.", "请写 ln，或注明底数。"))
@@ -207,8 +209,8 @@ def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
     if loose and _may_diverge(claim):
         english = "It may be meant only where it converges. Give the range of each letter."
         meaning.assumptions.append(say(english, "可能只指收敛的情形，请注明各字母的范围。"))
-    if setting.method not in ("", BY_TABLE):
-        claim = named("using", setting.method, claim)
+    if setting.method and setting.method.name != BY_TABLE:
+        claim = named("using", setting.method.name, claim, *(meaning.mapping(new, {}) for new in setting.method.args))
     goal = Term("exercise", (claim,), "solution set" if meaning.solved_for and topic == "sets" else topic, sort=mode)
     assumptions = tuple(dict.fromkeys(meaning.assumptions))
     return Problem("ask" if question else "prove", tuple(hypotheses), goal, assumptions=assumptions)

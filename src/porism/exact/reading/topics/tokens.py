@@ -56,7 +56,8 @@ SIGNS |= {spelling: Token("word", "entails") for spelling in (r"\models", r"\vDa
 SIGNS |= {spelling: Token("word", "therefore") for spelling in (r"\therefore", "∴")}
 _AS_CONNECTIVES = {"and": "∧", "or": "∨", "not": "¬", "implies": "→", "iff": "↔", "xor": "⊕"}
 
-_OPERATOR = r"(?i:rank|tr|trace|det|adj|card|nullity|rref|diag|arcsin|arccos|arctan|sinh|cosh|tanh|lim|ln|sin|cos|tan|sec|csc|cot)"
+_OPERATOR = r"(?i:rank|tr|trace|det|adj|card|nullity|rref|diag"
+_OPERATOR += r"|arcsin|arccos|arctan|sinh|cosh|tanh|lim|ln|sin|cos|tan|sec|csc|cot)"
 _LETTER = r"(?:[A-Za-zα-ω]|\\[a-z]+)"
 _POWER = r"(?:\^\d|\^\{\d\}|[²³⁴])?"
 _RESPELLINGS = [
@@ -86,10 +87,8 @@ _RESPELLINGS = [
         (r"(?i)\b(?:de )?(morgan|leibniz|eisenstein|euler)['’]s", r"\1"),
         (r"牛顿[-—–·]+", "牛顿"),
         (r"\$?x\$?-axis|\$?x\$? ?轴", lambda m: "横轴" if "轴" in m[0] else "abscissa"),
-        (
-            r"(?:\^\{?\\text\{th\}\}?\$|(?<=\$)-?th|(?<=\b[nk])-?th)(?= derivative)",
-            lambda m: "$" * m[0].count("$") + " th",
-        ),
+        (r"\^\{?\\text\{th\}\}?\$(?= derivative)", "$ th"),
+        (r"(?:(?<=\$)|(?<=\b[nk]))-?th(?= derivative)", " th"),
         (r"[′’]", "'"),
         ("″", "''"),
         ("‴", "'''"),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from porism.exact.claims.language import listed, say
 from porism.exact.claims.latex import latex, maths
-from porism.exact.claims.terms import FALSE, TRUE, Term, make, num, walk
+from porism.exact.claims.terms import FALSE, TRUE, Term, contains, free, make, num, walk
 from porism.exact.claims.topics.exercise import INFINITY, NO_VALUE, TOPICS, function, infinite, is_finite, named
 from porism.exact.claims.topics.notation import condition, formula
 from porism.exact.claims.topics.wording import exercise_words, filled, thing
@@ -121,19 +121,17 @@ def _comparison(subject: Term, limit: Term, expansion: Term, model: Term, sign: 
     kind = say("series", "级数") if subject.op == "series" else say("integral", "积分")
     result = say("diverges", "发散") if sign.value else say("converges", "收敛")
     there = "" if subject.op == "series" else say(" at that end", "在这一端")
-    english = "As #0, #1. The #2 of #3 #4#5, so by comparison #6 #4#5."
-    chinese = "当 #0 时，#1。#3 的#2#5#4，由比较判别法，#6 #5#4。"
-    return worded(
-        english,
-        chinese,
-        _approach(limit),
-        chain(limit.args[0].args[1], expansion),
-        kind,
-        model,
-        result,
-        there,
-        subject,
-    )
+    body, logarithmic = limit.args[0].args[1], contains(model, ["log"])
+    test = say("the $p$-test", " $p$ 判别法") if not logarithmic else say("the integral test", "积分判别法")
+    if any(part.op == "pow" and limit.args[0].args[0] in free(part.args[1]) for part in walk(model)):
+        test = say("the growth of exponentials", "指数函数的增长速度")
+    elif logarithmic and subject.op != "series":
+        test = say("the $p$-test for powers and logarithms", "幂与对数的 $p$ 判别法")
+    if latex(body) == latex(model):
+        return worded("By #0, #1 #2#3.", "由#0，#1 #3#2。", test, subject, result, there)
+    english = "As #0, #1. By #7, the #2 of #3 #4#5. So by comparison #6 #4#5."
+    chinese = "当 #0 时，#1。由#7，#3 的#2#5#4。再由比较判别法，#6 #5#4。"
+    return worded(english, chinese, _approach(limit), chain(body, expansion), kind, model, result, there, subject, test)
 
 
 @fact("pieces")

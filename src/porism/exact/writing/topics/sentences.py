@@ -35,6 +35,12 @@ SENTENCES = {
         "By the remainder theorem, the remainder of $#0$ on division by $#1$ is its value at $#2$, which is $#3$.",
         "由余数定理，$#0$ 除以 $#1$ 的余数等于它在 $#2$ 处的值，即 $#3$。",
     ),
+    "by parts": (
+        "Integrate by parts with $u = #1$ and $v = #2$: $#0 = #3 - #4$.",
+        "取 $u = #1$，$v = #2$，分部积分得 $#0 = #3 - #4$。",
+    ),
+    "substituting": ("With $#1 = #2$, $#0 = #3$.", "令 $#1 = #2$，则 $#0 = #3$。"),
+    "case": (r"Let $#0 \in #1$.", r"设 $#0 \in #1$。"),
     "sizes": ("The series of absolute values is $#1$.", "各项取绝对值，得级数 $#1$。"),
     "sides differ": ("The two limits differ, so $#0$ does not exist.", "两个极限不相等，故 $#0$ 不存在。"),
     "sides agree": ("The two limits agree, so $#0 = #1$.", "两个极限相等，故 $#0 = #1$。"),

@@ -2,7 +2,7 @@
 
 from porism.exact.claims.language import say
 from porism.exact.claims.latex import latex, maths
-from porism.exact.claims.terms import Term, make
+from porism.exact.claims.terms import Term, make, var
 from porism.exact.claims.topics.exercise import function, infinite
 from porism.exact.claims.topics.notation import condition
 from porism.exact.claims.topics.wording import thing
@@ -62,6 +62,7 @@ def _defined(body: Term, needed: Term) -> str:
 
 @fact("read off", "taylor")
 def _read_off(subject: Term, value: Term) -> str:
+    value = make("eq", var("y"), value) if subject.name == "tangent" else value
     return worded("So #0 is #1.", "故 #0为 #1。", thing(subject), value)
 
 
