@@ -145,7 +145,7 @@ class Factors:
     def _over_rationals(self, mapping: Term, whole: list[int]) -> bool:
         x, term = mapping.args
         polynomial = [number(value) for value in whole]
-        match self.work.hint("irreducible", mapping):
+        match self.work.hint("irreducible", mapping, [x]):
             case [factor]:
                 divisor = coefficients(self.region.form(factor), x)
                 quotient, remainder = polynomials.divided(

@@ -202,6 +202,12 @@ def _plain(noun: str | None, term: Term) -> Term:
 
 
 define("plain", lambda noun, equation: _plain(noun, make("defined", *equation.args)), "{noun} {equation}")
+define(
+    "plain",
+    lambda noun, equation: _plain(noun, make("defined", *equation.args)),
+    "{noun} (defined | given) by {equation}",
+    "{noun} with [general] term {equation}",
+)
 define("plain", always(Term("finite")), "(the empty set | empty | 空 集)")
 define("plain", always(Term("identity")), "(the identity [matrix] | 单 位 [矩] 阵)")
 define("plain", always(Term("zero")), "(the zero matrix | 零 矩 阵)")
@@ -352,7 +358,7 @@ define(
     "(when | if) {owner} is divided by {owner}",
     "(on | upon | after | when | of | from) dividing {owner} by {owner}",
     "(of | in | on | from) [the] [long] division of {owner} by {owner}",
-    "of {owner} (divided by | (on | upon) division by | modulo | when divided by) {owner}",
+    "of {owner} (by | divided by | (on | upon) division by | modulo | when divided by) {owner}",
 )
 define(
     "chinese_division",

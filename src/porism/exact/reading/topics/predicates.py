@@ -194,6 +194,7 @@ define(
     lambda f, relation: both(make("mentioned", f), relation),
     "{subject} (satisfies | is a solution (of | to) | solves | 满 足) [the [differential] equation | [微 分] 方 程] "
     "{relation}",
+    "{subject} has {relation}",
 )
 words("regular", {"continuous": "(continuous | 连 续)", "differentiable": "(differentiable | 可 导 | 可 微)"})
 define(
@@ -358,6 +359,11 @@ define(
     "claim",
     lambda p, yes: affirmed(yes, make("equivalent", *p.args)),
     "{pair} {copula} [logically | 逻 辑] (equivalent | 等 价 | 等 值) [的]",
+)
+define(
+    "claim",
+    lambda p: make("equivalent", *p.args),
+    "{pair} (have the same truth (table | tables | values) | [的] 真 值 表 相 同)",
 )
 define(
     "claim",

@@ -274,7 +274,7 @@ class Quantities(ABC):
     def power_series(self, subject: Term, bound: Bound) -> Term:
         if (found := self.number(subject, bound)).op != "series":
             raise misfit()
-        return function(var(variable_of(found).name, "real"), found)
+        return function(var(variable_of(found, VARIABLES + "p" * (len(names(found)) == 1)).name, "real"), found)
 
 
 def signed(end: Term) -> Term:

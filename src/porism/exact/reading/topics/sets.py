@@ -190,6 +190,8 @@ class Sets(Quantities):
         return named("builder", "" if stated or whole else "any field", function(x, all_of(kept)))
 
     def _builder(self, head: Term, conditions: list[Term], bound: Bound) -> Term:
+        if len(conditions) == 2 and any(map(_integer_letter, members(conditions[1]))):
+            conditions = conditions[number_set(conditions[0].args[0].args[1]) == "ℝ" :]
         listed = [part for condition in conditions for part in members(condition)]
         indices = [name for part in listed if (name := _integer_letter(part)) and var(name) != head]
         if head.op == "var" and not indices:

@@ -204,7 +204,9 @@ def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
             hypotheses.append(make("ge", letter, int(meaning.narrow or topic in ("matrices", "derivative"))))
         elif meaning.narrow and sort == "unstated" and letter.name not in names(*hypotheses) | varying and not question:
             hypotheses.append(make("gt", letter, 0))
-    mode = ONE_SIZE if setting.any_size else WHERE_DEFINED * (setting.anywhere or bool(varying - stated))
+    mode = (
+        ONE_SIZE if setting.any_size else WHERE_DEFINED * bool((setting.anywhere and free(claim)) or varying - stated)
+    )
     loose = names(claim) - stated - varying
     if loose and _may_diverge(claim):
         english = "It may be meant only where it converges. Give the range of each letter."
