@@ -1,5 +1,7 @@
 """What exercises claim of a function as a whole: monotonicity, extrema, range, tangents and areas."""
 
+from dataclasses import replace
+
 from porism.exact.claims.terms import Term, make, names, num, substitute, var
 from porism.exact.claims.topics.exercise import fixed, named
 from porism.exact.reading.grammar.rules import always, same
@@ -57,8 +59,12 @@ define(
     "the [absolute | global] {greatest} [value] of {subject} is {plain} {extent}",
 )
 predicate(
+    lambda f, way, value, among: make("eq", replace(_extreme(way, f, among), sort="maybe local"), value),
+    "has [a] {1:greatest} [value] [of] {2:plain} [{3:extent}]",
+)
+predicate(
     lambda f, way, value, among: make("eq", _extreme(way, f, among), value),
-    "has [a | an] [absolute | global] {1:greatest} [value] [of] {2:plain} [{3:extent}]",
+    "has [a | an] (absolute | global) {1:greatest} [value] [of] {2:plain} [{3:extent}]",
     "[{3:extent}] 有 {1:greatest} 值 {2:plain}",
 )
 predicate(
@@ -172,7 +178,7 @@ define(
 define("thing", operation("area_under"), "the area (under | below) {curve} {range}")
 define(
     "thing",
-    lambda f, g, ends: make("integrated", make("abs", f - g), ends),
+    operation("area_between"),
     "the area between [the curves] {curve} and {curve} {range}",
 )
 define("thing", operation("average"), "the (average | mean) value of {subject} {range}", "{owner} {range} 的 平 均 值")

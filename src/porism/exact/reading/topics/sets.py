@@ -143,6 +143,8 @@ class Sets(Quantities):
         if self.looks_like_set(term):
             return self.as_set(term, bound)
         if term.op == "tuple":
+            if any(arg.op == "tuple" for arg in term.args):
+                self.assumptions.append(say("((a, b), c) may count as (a, b, c).", "((a, b), c) 可能视同 (a, b, c)。"))
             return term.having(self.member(arg, bound) for arg in term.args)
         is_constant = term.name in ("e", "i") and not self.letters & set("abcdou")
         if term.op == "var" and term.name not in (*bound, *self.setting.sorts) and not is_constant:

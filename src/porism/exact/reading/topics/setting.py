@@ -144,6 +144,8 @@ class Setting:
         def take(part: Term) -> Term:
             if part.op != "defined":
                 return part
+            if part.args[0].name in ("x", "t", "θ") and not names(part.args[1]) - {"e"}:
+                raise misfit()
             if part.args[0].op in ("var", "call") and not part.args[0].value:
                 self._define(*part.args)
                 return part.args[0]

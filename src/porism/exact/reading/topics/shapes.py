@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from porism.exact.claims.evaluate import constant
+from porism.exact.claims.integers import is_prime
 from porism.exact.claims.language import ambiguous, say
 from porism.exact.claims.terms import Term, make, names, num
 from porism.exact.claims.topics.exercise import function, named
@@ -29,7 +30,9 @@ def filled(listed: list[Term]) -> list[Term]:
     steps = {b - a for a, b in pairwise(known[:gap])} or {1}
     if head and tail and len(known) == len(listed) - 1 and len(steps) == 1 and (step := min(steps)) > 0:
         values = range(known[0], known[-1] + 1, step)
-        if (step == 1 or gap > 2) and list(values[-len(tail) :]) == tail and len(known) <= len(values) <= _MOST_LISTED:
+        # {3, 5, 7, …, 13} may be primes.
+        plain = step == 1 or (gap > 2 and not all(value < 10**6 and is_prime(value) for value in known))
+        if plain and list(values[-len(tail) :]) == tail and len(known) <= len(values) <= _MOST_LISTED:
             return list(map(num, values))
     raise ambiguous("…", say("List the members, or give a condition.", "请列出全部元素，或写出条件。"))
 

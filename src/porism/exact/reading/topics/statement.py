@@ -28,6 +28,7 @@ from porism.exact.reading.grammar.items import items_of
 from porism.exact.reading.grammar.layout import restricting_title
 from porism.exact.reading.topics.assertions import Assertions, has_symbolic_degree
 from porism.exact.reading.topics.methods import BY_TABLE
+from porism.exact.reading.topics.parameters import about_undeclared
 from porism.exact.reading.topics.sentences import EXERCISES, ExerciseParser
 from porism.exact.reading.topics.sets import WAVES
 from porism.exact.reading.topics.setting import Setting, misfit, unusable, variable_of
@@ -207,19 +208,13 @@ def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
     mode = (
         ONE_SIZE if setting.any_size else WHERE_DEFINED * bool((setting.anywhere and free(claim)) or varying - stated)
     )
-    loose = names(claim) - stated - varying
-    if loose and _may_diverge(claim):
-        english = "It may be meant only where it converges. Give the range of each letter."
-        meaning.assumptions.append(say(english, "可能只指收敛的情形，请注明各字母的范围。"))
+    parameters = {letter.name for letters, _ in setting.definitions.values() for letter in letters}
+    meaning.assumptions += about_undeclared(claim, names(claim) - stated - varying - parameters)
     if setting.method and setting.method.name != BY_TABLE:
         claim = named("using", setting.method.name, claim, *(meaning.mapping(new, {}) for new in setting.method.args))
     goal = Term("exercise", (claim,), "solution set" if meaning.solved_for and topic == "sets" else topic, sort=mode)
     assumptions = tuple(dict.fromkeys(meaning.assumptions))
     return Problem("ask" if question else "prove", tuple(hypotheses), goal, assumptions=assumptions)
-
-
-def _may_diverge(claim: Term) -> bool:
-    return claim.op == "eq" and contains(claim, ("series", "infinity"))
 
 
 def _hypotheses(meaning: Assertions, claim: Term) -> list[Term]:

@@ -12,12 +12,16 @@ _AN_INEQUALITY = make("lt", 0, 1)
 """Tells `answer` that (a, b) is an interval."""
 
 
+def _area(height: Term, ends: Term) -> Term:
+    return make("abs", make("integrated", make("abs", height), ends))
+
+
 class Studies(Sets):
     def _studied(self, subject: Term, extent: Term) -> tuple[Term, Term]:
         """A function, and the set that it is studied on: its domain, unless the text restricts it."""
         x, body = self.with_variable(subject)
         mapping, setting = self.mapping(function(x, body), {}), self.setting
-        counted = x.name in "nmk" or setting.sorts.get(x.name, "real") not in ("real", "unstated")
+        counted = x.name in "nmkz" or setting.sorts.get(x.name, "real") not in ("real", "unstated")
         # A closing "on [0, 1]" has been read as `extent` too, and belongs to the last claim only.
         if counted or setting.closing:
             raise misfit()
@@ -56,10 +60,14 @@ class Studies(Sets):
     def value(self, term: Term, bound: Bound, *, beside_matrix: bool = False) -> Term:
         match term.op, term.args:
             case "extreme", args:
-                return term.having(self._studied(*args))
+                if term.sort == "maybe local":
+                    self.assumptions.append(say("A local one may be meant.", "可能指的是极值。"))
+                return named("extreme", term.name, *self._studied(*args))
             case "expansion", (subject, place, degree):
                 mapping = self.mapping(function(*self.with_variable(subject)), bound)
                 point, on_graph = self._point(mapping, place)
+                if term.name == "tangent" and mapping.args[0].name != "x":
+                    raise misfit()
                 self.presupposed.append(on_graph)
                 return named("taylor", term.name, mapping, point, degree, self.number(var(mapping.args[0].name), bound))
             case "nth", (subject, order):
@@ -70,7 +78,10 @@ class Studies(Sets):
                 return term.having(self.mapping(function(var("x"), curve), bound) for curve in curves)
             case "area_under", (curve, ends):
                 # What lies below the axis is counted as negative by some, and as positive by others.
-                return self.value(make("integrated", make("abs", curve) if self.narrow else curve, ends), bound)
+                signed = make("integrated", curve, ends)
+                return self.value(_area(curve, ends) if self.narrow else signed, bound)
+            case "area_between", (first, second, ends):
+                return self.value(_area(first - second, ends), bound)
             case "average", (_, ends) if len(ends.args) == 2:
                 return self.value(make("integrated", *term.args) / (ends.args[1] - ends.args[0]), bound)
         return super().value(term, bound, beside_matrix=beside_matrix)

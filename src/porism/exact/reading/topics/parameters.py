@@ -1,0 +1,36 @@
+"""Letters that an exercise uses without saying what they are. They are taken as constants that may have any value."""
+
+from collections.abc import Iterator
+
+from porism.exact.claims.language import say
+from porism.exact.claims.terms import Term, contains, names, parts, walk
+from porism.exact.claims.topics.exercise import CALCULUS
+from porism.exact.reading.topics.setting import refused
+
+_CONSTANTS = set("abckCK")
+
+
+def about_undeclared(claim: Term, letters: set[str]) -> Iterator[str]:
+    """What is assumed of them that the text may not mean. Raises `Unreadable` if one is likely no number at all."""
+    for part in walk(claim):
+        if part.op == "matrix" and (blocks := sorted(name for name in names(part) & letters if name[0].isupper())):
+            raise refused(
+                f"${blocks[0]}$ may be a block. Say that it is a number.", f"${blocks[0]}$ 可能是分块，请注明它是数。"
+            )
+        if part.op in (*CALCULUS, "primitives") and part.args[0].op == "function":
+            x, body = part.args[0].args
+            coordinates = set("xyz") if part.name == "partial" else set()
+            if x.name not in names(body) and (hiding := sorted(names(body) & letters - coordinates)):
+                y = hiding[0]
+                doubt = f"${y}$ may depend on ${x.name}$. Define it, or say that it is a constant."
+                chinese = f"${y}$ 可能依赖于 ${x.name}$。请给出它的定义，或注明它是常数。"
+                if not set(hiding) <= _CONSTANTS:
+                    raise refused(doubt, chinese)
+                yield say(doubt, chinese)
+    for equation in (part for part in parts(claim, "and") if part.op == "eq" and names(part) & letters):
+        if contains(equation, ("series", "infinity")):
+            english = "It may be meant only where it converges. Give the range of each letter."
+            yield say(english, "可能只指收敛的情形，请注明各字母的范围。")
+        elif lone := sorted((names(equation.args[0]) ^ names(equation.args[1])) & letters):
+            english = f"${lone[0]}$ may stand for one particular number. Write “for all”, if that is meant."
+            yield say(english, f"${lone[0]}$ 可能指某个特定的数。若指任意值，请写明。")
