@@ -22,7 +22,8 @@ __all__ = ["EXERCISES", "ExerciseParser"]
 Terms = tuple[Term, ...]
 _SHOW = (
     "((show | prove | verify | check | demonstrate | establish | confirm | deduce) [that] | prove or disprove [that]"
-    " | true or false | (determine | decide) (whether | that) | is it true that | 证 明 | 求 证 | 验 证 | 试 证 [明] | 判 断) [: | ,]"
+    " | true or false | (determine | decide) (whether | that) | is it true that"
+    " | 证 明 | 求 证 | 验 证 | 试 证 [明] | 判 断) [: | ,]"
 )
 _LAWS = "morgan | distributive | associative | commutative | absorption"
 define("show", always(()), _SHOW, f"(prove | verify) [the] ({_LAWS}) (law | laws) [: | ,]")
