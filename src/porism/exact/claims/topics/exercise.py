@@ -29,6 +29,7 @@ claimed only where its functions are defined. A `function` is a bound letter and
 | claim | `converges`, `absolutely`, `exists_limit` | a limit, an integral or a series |
 | | `continuous`, `differentiable` | function, point |
 | | `eigenvalues`, `eigenvector`, `diagonalisable` | matrix, tuple; matrix, vector, maybe a number; matrix |
+| | `represents` | a function, a function whose body is its Taylor series, and the centre |
 | | `nilpotent`, `definite` | a matrix |
 | | `monotone`, `monotone_only` | a function and a set; named `increasing`, `decreasing`, `convex` or `concave` |
 | | `using` | a claim or a value; named by the kind of fact that its proof must rest on |

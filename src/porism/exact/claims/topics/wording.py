@@ -151,6 +151,8 @@ def exercise_words(term: Term) -> str:
             return _denied(inner.args[0].args[1] if inner.op == "formal" else inner)
         case op, _ if op in _QUALITIES:
             return _quality(term, holds=True)
+        case "represents", args:
+            return filled(say("the Taylor series of #0 at #2 is #1", "#0 在 #2 处的泰勒级数为 #1"), *map(thing, args))
         case "eigenvalues", (subject, values):
             roots = listed(list(map(maths, values.args)))
             return filled(say("the eigenvalues of #0 are #1", "#0 的特征值为 #1"), maths(subject), roots)

@@ -167,7 +167,7 @@ class Calculus:
         self.functions += pieces
         self.corners += [corner for piece in pieces for corner in corners(piece, x)]
         self.bases += [p.args[0] for piece in pieces for p in walk(piece) if p.op == "pow" and x in free(p.args[1])]
-        tidied = Region().tidy(slope) if not self.bases or not free(*self.bases) else slope
+        tidied = _natural(Region(), *pieces).tidy(slope) if not self.bases or not free(*self.bases) else slope
         self.work.note(kind, general, slope, tidied)
         return tidied
 
@@ -188,6 +188,8 @@ class Calculus:
         match claim.op:
             case "converges" if subject.op == "series":
                 return series.converges(work, region, self._plain(subject))
+            case "represents":
+                return self._represents(*claim.args)
             case "eq" if subject.op == "higher" and free(subject.args[1]):
                 return self._by_induction(*claim.args)
             case "absolutely":
@@ -218,6 +220,23 @@ class Calculus:
                 return same(region, self.value(make("limit", *claim.args)), here)
         return self._compares(claim, where_defined=where_defined)
 
+    def _represents(self, mapping: Term, power_series: Term, point: Term) -> bool:
+        """Whether it is the Taylor series there. Two analytic functions that differ anywhere differ near the point."""
+        (x, body), total = mapping.args, at(power_series, mapping.args[0])
+        centre, size = series.radius(self.work, self.region, power_series)
+        if free(mapping, power_series) or size == num(0) or not self.region.truth(make("eq", centre, point)):
+            raise Inexact
+        reach = num(1) if infinite(size) else size
+        near = Region([make("gt", x, self.region.tidy(point - reach)), make("lt", x, self.region.tidy(point + reach))])
+        near.require_smooth(body, x)
+        self.work.note("represents", x, reach, point)
+        inside = {x.name: self.region.tidy(point + reach / 2)}
+        claim, start = make("eq", total, body), len(self.work.facts)
+        if not Calculus(self.work, Region()).holds(substitute(claim, inside), where_defined=False):
+            return False
+        del self.work.facts[start:]
+        return Calculus(self.work, near).holds(claim, where_defined=False)
+
     def _compares(self, claim: Term, *, where_defined: bool) -> bool:
         sides = [self.value(side) for side in claim.args]
         if not all(map(is_finite, sides)):
@@ -236,7 +255,7 @@ class Calculus:
         region = self._off_corners(region, claim, where_defined=where_defined)
         if (truth := region.truth(claim.having(sides))) is None:
             raise Inexact
-        self.work.note("compared", claim, *sides, num(truth))
+        self.work.note("compared", claim, *(sides if truth else map(region.tidy, sides)), num(truth))
         return truth
 
     def _off_corners(self, region: Region, claim: Term, *, where_defined: bool) -> Region:

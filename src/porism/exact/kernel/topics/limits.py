@@ -127,7 +127,12 @@ def limit(work: Work, region: Region, term: Term) -> Term:
         del work.facts[start:]
         work.note("substitution", term, value)
     elif len(values) > 1:
-        work.note("sides agree", term, values[0])
+        noted = work.facts[start:]
+        if len(noted) == 2 and not infinite(point) and noted[0].terms[1:] == noted[1].terms[1:]:
+            del work.facts[start:]
+            work.note("expansion", term, *noted[0].terms[1:])
+        else:
+            work.note("sides agree", term, values[0])
     return values[0]
 
 

@@ -159,6 +159,14 @@ define(
     "{1:owner} 的 {2:ordinal} 麦 克 劳 林 多 项 式",
 )
 define(
+    "claim",
+    lambda f, place, series: make("represents", f, place or num(0), series),
+    "the taylor (series | expansion) (of | for) {1:subject} {2:centre} is {3:term}",
+    "the maclaurin (series | expansion) (of | for) {1:subject} [{2:centre}] is {3:term}",
+    "{1:owner} {2:place} 的 泰 勒 (级 数 | 展 开 式) (是 | 为) {3:term}",
+    "{1:owner} [{2:place}] 的 麦 克 劳 林 (级 数 | 展 开 式) (是 | 为) {3:term}",
+)
+define(
     "thing",
     lambda order, f: make("nth", f, order),
     "the {1:name} (nth | th) derivative of {2:subject}",

@@ -1,6 +1,6 @@
 """The sentences of exercises: what is given, and what is claimed or asked."""
 
-from porism.exact.claims.terms import Term, make
+from porism.exact.claims.terms import Term, contains, make
 from porism.exact.claims.topics.exercise import named
 from porism.exact.reading.grammar.rules import always, same
 from porism.exact.reading.topics import functions, methods  # noqa: F401 (they add their rules)
@@ -68,7 +68,9 @@ define(
 )
 define(
     "given_part",
-    lambda name, thing: make("eq", name, thing) if name.op in ("var", "call") else None,
+    lambda name, thing: (
+        make("eq", name, thing) if name.op in ("var", "call") and not contains(thing, ["defined"]) else None
+    ),
     "{term} be {plain}",
 )
 define(

@@ -12,7 +12,16 @@ VARIABLES = "xtθyzuvwsrξηζφ"
 _SORTS = {"ℝ": "real", "ℤ": "integer", "ℕ": "natural", "ℕ*": "integer"}
 _LARGEST_GENERAL = 4
 _ABOUT_A_FUNCTION = {"derived", "continuous", "differentiable", "integrated", "antiderivatives", "average", "nth"}
-_ABOUT_A_FUNCTION |= {"monotone", "monotone_only", "extreme", "attains", "turns_at", "expansion", *OF_FUNCTIONS}
+_ABOUT_A_FUNCTION |= {
+    "monotone",
+    "monotone_only",
+    "extreme",
+    "attains",
+    "turns_at",
+    "expansion",
+    "represents",
+    *OF_FUNCTIONS,
+}
 
 
 def misfit() -> Misfit:

@@ -88,6 +88,12 @@ class Studies(Sets):
 
     def of_function(self, term: Term) -> Term | None:
         match term.op, term.args:
+            case "represents", (subject, place, series):
+                mapping = self.mapping(function(*self.with_variable(subject)), {})
+                point, on_graph = self._point(mapping, place)
+                if (stated := self.power_series(series, {})).args[0] != mapping.args[0] or on_graph != TRUE:
+                    raise misfit()
+                return make("represents", mapping, stated, point)
             case "monotone", args:
                 return term.having(self._studied(*args))
             case "monotone_only", (subject, stated):

@@ -174,11 +174,12 @@ def exercise(problem: Problem) -> Settlement | None:
 
 def inequality(problem: Problem) -> Settlement | None:
     """An inequality in one real letter that no algebra settles, as the letter is in a logarithm, exponent or angle."""
-    if problem.task != "prove" or problem.induction is not None or not contains(problem.goal, ORDERS):
+    arcs = contains(problem.goal, ("arcsin", "arccos", "arctan"))
+    if problem.task != "prove" or problem.induction is not None or not (arcs or contains(problem.goal, ORDERS)):
         return None
     varying = [part for part in walk(problem.goal) if free(part)]
     waves = [part for part in varying if part.op in _WAVES]
-    mixed = waves and free(replaced(problem.goal, _WAVES, lambda _: num(0)))
+    mixed = arcs or (waves and free(replaced(problem.goal, _WAVES, lambda _: num(0))))
     if not (mixed or any(part.op == "log" or (part.op == "pow" and free(part.args[1])) for part in varying)):
         return None
     try:

@@ -41,6 +41,11 @@ SENTENCES = {
     ),
     "substituting": ("With $#1 = #2$, $#0 = #3$.", "令 $#1 = #2$，则 $#0 = #3$。"),
     "case": (r"Let $#0 \in #1$.", r"设 $#0 \in #1$。"),
+    "represents": (
+        "A power series is the Taylor series of its sum. So compare that sum with the function for $#0$ within $#1$ of "
+        "$#2$, where both are analytic.",
+        "幂级数就是其和函数的泰勒级数，故只需在 $#0$ 与 $#2$ 的距离小于 $#1$ 时比较二者（此时二者都解析）。",
+    ),
     "sizes": ("The series of absolute values is $#1$.", "各项取绝对值，得级数 $#1$。"),
     "sides differ": ("The two limits differ, so $#0$ does not exist.", "两个极限不相等，故 $#0$ 不存在。"),
     "sides agree": ("The two limits agree, so $#0 = #1$.", "两个极限相等，故 $#0 = #1$。"),
