@@ -109,7 +109,7 @@ class Normaliser(ABC):
         if signs == NEGATIVE and is_integer(exponent):
             return forms.wave("cos", exponent * PI_FORM) * self.exp(exponent * self.log(root))
         # Where the base is zero, u^(n-1) is not u^n/u. For a real letter such points are reached by continuity.
-        _, powers, rest = root.factored
+        content, powers, rest = root.factored
         letters = all(atom.kind == "var" and atom.term.sort == "real" for atom in root.atoms) and bool(root.atoms)
         splits = (letters or 0 not in signs) and all(c.denominator == 1 for c in exponent.terms.values())
         result = ONE
@@ -117,8 +117,11 @@ class Normaliser(ABC):
             piece = exponent if monomial is None else Form([(monomial, 1)])
             if monomial == ():
                 result *= root ** int(count)
-            elif splits and is_integer(piece) and rest.rational == 1 and root.ordered[0][1] == -1 and powers:
-                result *= (forms.wave("cos", piece * PI_FORM) * self._power(-root, piece)) ** int(count)
+            elif splits and is_integer(piece) and content not in (0, 1):
+                factors = forms.number(content), root.scaled(1 / content)
+                result *= (self._power(factors[0], piece) * self._power(factors[1], piece)) ** int(count)
+            elif splits and is_integer(piece) and letters and rest.rational == 1 and [p for _, p in powers] == [2]:
+                result *= self._power(of(powers[0][0]), piece) ** int(2 * count)
             else:
                 atom = Atom(f"~power({root.key};{piece.key})", "power", root.term**piece.term, root)
                 result *= product([(atom, count)])

@@ -2,8 +2,10 @@
 
 | Modules | Job |
 |---|---|
-| `tokens`, `formula` | Signs and formulas, as they are built |
-| `phrases`, `predicates`, `equations`, `sentences` | The grammar, which gives every reading as a tree |
-| `setting`, `quantities`, `sets`, `assertions` | What a tree means: definitions, sorts and binders |
+| `tokens`, `formula`, `shapes` | Signs and formulas, as they are built |
+| `phrases`, `methods`, `sentences` | The grammar, which gives every reading as a tree |
+| `predicates`, `structures`, `functions`, `equations` | Its claims, by topic |
+| `setting`, `parameters` | Definitions, declarations, and letters that have neither |
+| `quantities`, `sets`, `studies`, `linear`, `assertions` | What a tree means. Each class extends the one before |
 | `statement` | The problems of a text, and the choice between this grammar and the general one |
 """

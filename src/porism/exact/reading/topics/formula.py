@@ -1,6 +1,6 @@
 """The formula reader, extended by the notation of calculus, matrices, sets and logic.
 
-It says only how a formula is built. What `|A|`, `A^T` or `(1, 2)` means depends on sorts, and is left to `sorts`.
+It says only how a formula is built. What `|A|`, `A^T` or `(1, 2)` means is left to `quantities` and `sets`.
 """
 
 from collections.abc import Callable, Collection
@@ -21,15 +21,8 @@ Conditions = Callable[[list[Token]], Term]
 _OF_MATRICES = ("det", "trace", "rank", "nullity", "adjugate", "echelon", "powerset", "size")
 _OPENERS = {"∫", "lim", "matrix", "diagonal", *_OF_MATRICES}
 _BETWEEN_SETS = {"⊆": "equal", "⊂": "either", "⊊": "proper", "⊇": "equal", "⊃": "either", "⊈": "equal"}
-_OPERATIONS = {
-    "∪": "union",
-    "∩": "intersection",
-    "∖": "difference",
-    "△": "symmetric",
-    "∧": "and",
-    "∨": "or",
-    "⊕": "xor",
-}
+_OPERATIONS = {"∪": "union", "∩": "intersection", "∖": "difference", "△": "symmetric"}
+_OPERATIONS |= {"∧": "and", "∨": "or", "⊕": "xor"}
 
 
 def read_exercise_formula(tokens: list[Token], functions: Collection[str], conditions: Conditions) -> Term:
@@ -156,7 +149,8 @@ class _Reader(_FormulaReader):
 
     def _atom(self) -> Term:
         term = self._undashed()
-        while self.accept("'"):
+        # After a numeral, a dash means minutes or feet.
+        while self.peek(-1).kind != "number" and self.accept("'"):
             term = make("dash", term)
         return term
 

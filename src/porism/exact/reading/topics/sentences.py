@@ -1,9 +1,9 @@
 """The sentences of exercises: what is given, and what is claimed or asked."""
 
-from porism.exact.claims.terms import Term, contains, make
+from porism.exact.claims.terms import Term, contains, make, names
 from porism.exact.claims.topics.exercise import named
 from porism.exact.reading.grammar.rules import always, same
-from porism.exact.reading.topics import functions, methods  # noqa: F401 (they add their rules)
+from porism.exact.reading.topics import functions, methods, structures  # noqa: F401 (they add their rules)
 from porism.exact.reading.topics.equations import solutions
 from porism.exact.reading.topics.phrases import (
     EXERCISES,
@@ -81,9 +81,7 @@ define(
 )
 define(
     "given_part",
-    lambda names, whole: make(
-        "both", make("declared", named("kind", "set"), *members(names)), make("universal", whole)
-    ),
+    lambda sets, whole: make("both", make("declared", named("kind", "set"), *members(sets)), make("universal", whole)),
     "{names} (be | are) subsets of (a | the) [universal] (set | universe) {name}",
     "subsets {names} of [a | the] [universal set | set] {name}",
     "{names} (是 | 为) 全 集 {name} 的 子 集",
@@ -107,11 +105,17 @@ def _mapping(name: Term, sets: Term | None, equation: Term) -> Term | None:
     return both(equation, make("element", call.args[0], sets.args[0]))
 
 
+def _qualified(first: Term, more: Term) -> Term | None:
+    """In "let x be real with f(x) = x", the equation is about that x, and defines nothing."""
+    calls = [part.args[0] for part in members(more) if part.op == "eq" and part.args[0].op == "call"]
+    return None if names(*calls) & names(first) else make("listed", first, Term("word", name="and"), more)
+
+
 listing("given_parts", "given_part")
 define("givens", same, "{given_parts}")
 define(
     "givens",
-    lambda first, more: make("listed", first, Term("word", name="and"), more),
+    _qualified,
     "{given_parts} [,] (with | such that | where | for [all] | 其 中 | 满 足) {given_parts}",
     "{given_parts} < {given_parts} >",
     "满 足 {2:given_parts} 的 {1:given_parts}",

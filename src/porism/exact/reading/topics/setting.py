@@ -133,6 +133,8 @@ class Setting:
 
     def _define(self, left: Term, body: Term) -> None:
         plain = not left.value and len(names(*left.args)) == len(left.args) and all(p.op == "var" for p in left.args)
+        # With a letter that stands for one number, f(a) = a is a condition.
+        plain &= not any(p.name in (*self.sorts, *"abc") or "_" in p.name for p in left.args if len(left.args) == 1)
         if self.definitions.get(left.name) == (left.args, body):
             return
         if not plain or left.name in (*self.definitions, *self.values):

@@ -184,10 +184,10 @@ def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
         raise unusable()
     claim = substitute(claim, {name: meaning.number(value, {}) for name, value in setting.values.items()})
     topic = next((name for name, ops in _TOPICS.items() if contains(claim, ops)), None)
-    if topic is None and not question and contains(claim, _ARCS) and len(letters := free(claim)) == 1:
+    plain = topic is None and not (question or setting.method or meaning.assumptions)
+    if plain and contains(claim, _ARCS) and [letter.sort for letter in free(claim)] == ["real"]:
         # The general grammar does not know these functions. The table of variation does.
-        if letters[0].sort == "real" and not setting.method and not meaning.assumptions:
-            return Problem("prove", tuple(_hypotheses(meaning, claim)), claim)
+        return Problem("prove", tuple(_hypotheses(meaning, claim)), claim)
     # In "… has one solution, x = 1" and in "f'(x) = 1/x, x > 0", the last part is no second claim.
     if topic is None or any(free(part) and not contains(part, _OF_TOPICS) for part in parts(claim, "and")):
         raise misfit()

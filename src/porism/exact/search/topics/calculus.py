@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import combinations, pairwise
 
 import sympy as sp
@@ -17,6 +18,8 @@ from porism.exact.kernel.topics.integrals import chosen
 from porism.exact.kernel.topics.region import Region
 from porism.exact.search.topics.symbolic import Expr, symbolic, term_of
 from porism.exact.search.topics.zeros import Hints, critical, points
+
+_Z = sp.Symbol("z_0", real=True)
 
 
 def _inside(term: Term, given: Sequence[Term], further: Sequence[Term] = ()) -> list[Term]:
@@ -193,19 +196,26 @@ def partial_sums(term: Term, given: Sequence[Term]) -> Hints:
         yield [term_of(found)]
 
 
+def _step(member: Expr, n: Expr) -> Expr:
+    """The ratio of one member to the one before."""
+    return sp.cancel(sp.combsimp(sp.powsimp(sp.expand_power_base(member.subs(n, n + 1) / member, force=True))))
+
+
+@cache
+def _model(index: int, n: Expr) -> tuple[Expr, Expr]:
+    """The member of a standard series, and its `_step`."""
+    member = substitute(series.STANDARD[index].member, {series.Z.name: term_of(_Z), series.N.name: term_of(n)})
+    return symbolic(member), _step(symbolic(member), n)
+
+
 def _standard(member: Expr, n: Expr, onset: int) -> Term | None:
     """The standard series of whose members this is a multiple, after a shift of the index."""
-    z = sp.Symbol("z", real=True)
-
-    def step(expr: Expr) -> Expr:
-        return sp.cancel(sp.combsimp(sp.powsimp(sp.expand_power_base(expr.subs(n, n + 1) / expr, force=True))))
-
-    wanted = step(member)
+    z, wanted = _Z, _step(member, n)
     for index, known in enumerate(series.STANDARD):
-        model = symbolic(substitute(known.member, {series.Z.name: var("z", "real"), series.N.name: term_of(n)}))
+        model, ratio = _model(index, n)
         for shift in (shift for shift in (0, -1, 1, -2, 2) if onset + shift >= known.first):
             moved = model.subs(n, n + shift)
-            if (gap := sp.cancel(wanted / step(moved))).has(n) or not (gap.has(z) or gap == 1):
+            if (gap := sp.cancel(wanted / ratio.subs(n, n + shift))).has(n) or not (gap.has(z) or gap == 1):
                 continue
             for value in sp.solve(gap - 1, z)[::-1] if gap.has(z) else [sp.Integer(1)]:
                 factor = sp.simplify((member / moved.subs(z, value)).subs(n, onset + 3))

@@ -45,7 +45,8 @@ def _angles(expr: Expr, x: Expr, low: float, high: float) -> list[Expr]:
     steps = range(math.floor(low / math.tau * _TURN), math.ceil(high / math.tau * _TURN) + 1)
     for step in steps[: 20 * _TURN]:
         try:
-            found += [2 * sp.pi * step / _TURN] * (abs(value(math.tau * step / _TURN)) < 1e-11)
+            if abs(value(math.tau * step / _TURN)) < 1e-11:
+                found.append(2 * sp.pi * step / _TURN)
         except (ValueError, ArithmeticError, TypeError):
             continue
     waves = expr.atoms(*_WAVES)
@@ -53,8 +54,9 @@ def _angles(expr: Expr, x: Expr, low: float, high: float) -> list[Expr]:
         inverse = {sp.sin: sp.asin, sp.cos: sp.acos, sp.tan: sp.atan}[wave.func]
         starts = [inverse(level) for level in sp.solve(expr.xreplace({wave: u}), u)]
         odd = [start for start in starts if start.is_real and not (start / sp.pi).is_rational]
-        for angle in (sign * start + k * sp.pi for start in odd for sign in (1, -1) for k in range(-8, 9)):
-            found += [z for z in sp.solve(wave.args[0] - angle, x) if z.is_real and abs(value(float(z))) < 1e-9]
+        angles = [sign * start + k * sp.pi for start in odd for sign in (1, -1) for k in range(-8, 9)]
+        for branch in sp.solve(wave.args[0] - u, x) if angles else ():
+            found += [z for z in (branch.subs(u, a) for a in angles) if z.is_real and abs(value(float(z))) < 1e-9]
     return found
 
 
