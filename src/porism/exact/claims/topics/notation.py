@@ -128,6 +128,8 @@ def _of_sets(term: Term, within: Within, whole: Callable[[Term], str]) -> tuple[
 def condition(claim: Term, whole: Callable[[Term], str]) -> str:
     """What stands after the colon of a set."""
     match claim.op, claim.args:
+        case "or", (first, *_) if all(arg.op == "exists" and arg.args[0] == first.args[0] for arg in claim.args):
+            return condition(first.having([first.args[0], claim.having(arg.args[1] for arg in claim.args)]), whole)
         case "and" | "or", args if args:
             word = say(f" {claim.op} ", "且" if claim.op == "and" else "或")
             pieces = (
