@@ -126,6 +126,8 @@ class Algebra:
                 return self._atom(term, (term.op, self.poly(first), self.poly(last), body))
             case "cases", _:
                 return self._atom(term)
+            case "gcd" | "lcm", args:
+                return self._atom(term, (term.op, frozenset(Counter(map(self.poly, args)).items())))
         return self._atom(term, (term.op, term.name, *map(self.poly, term.args)))
 
     def _count(self, term: Term, limit: int) -> int:

@@ -12,7 +12,7 @@ from porism.exact.claims.certificate import Invalid, Step
 from porism.exact.claims.domains import SORTS
 from porism.exact.claims.goal import Goal
 from porism.exact.claims.surds import NoValue
-from porism.exact.claims.terms import ARITIES, Term, bound_by, walk
+from porism.exact.claims.terms import ARITIES, QUANTIFIERS, Term, bound_by, walk
 
 Check = Callable[..., Sequence[Goal]]
 C = TypeVar("C", bound=Check)
@@ -103,10 +103,12 @@ def well_formed(terms: Iterable[Term], goal: Goal, *, foreign: bool = False) -> 
             require(term.sort in SORTS or foreign, f"The letter {term.name[:60]} is not a number.")
             require(term.sort == expected, f"The letter {term.name[:60]} changes its domain.")
         require(term.op != "member" or (term.name, term.sort) in members, "A sequence changes its domain.")
+        labelled = term.op in ("var", "member", "num") or term.op not in ARITIES
+        require(labelled or not (term.name or term.sort or term.value), f"“{term.op}” takes no label.")
         letters = bound_by(term)
         require(all(letter.op == "var" for letter in letters), "Only a letter can be bound.")
-        if term.op in ("sum", "prod"):
-            require(letters[0].sort == "integer" and letters == [term.args[0]], "An index must be an integer.")
+        require(term.op not in QUANTIFIERS or term.args[0].op == "var", "A quantifier binds one letter.")
+        require(term.op not in ("sum", "prod") or term.args[0].sort == "integer", "An index must be an integer.")
         for place, arg in enumerate(term.args):
             is_limit = term.op in ("sum", "prod") and place in (1, 2)
             visit(arg, bound if is_limit else {**bound, **{letter.name: letter.sort for letter in letters}})

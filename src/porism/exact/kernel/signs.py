@@ -96,6 +96,11 @@ class Signs:
                 if whole or (sign in ("gt", "ge") and self.is_real(exponent)):
                     return sign
                 return "ne" if "ne" in IMPLIED[sign] and sort_of(exponent) == "integer" else ""
+            case "floor", (inner,) if "ge" in IMPLIED[self.of(inner)]:
+                return "ge"
+            case "gcd" | "lcm", args if {*map(sort_of, args)} == {"integer"}:
+                nonzero = ["ne" in IMPLIED[self.of(arg)] for arg in args]
+                return "gt" if (any(nonzero) if term.op == "gcd" else all(nonzero)) else "ge"
             case "abs", (inner,):
                 return _both(self.of(inner), "ge")
             case "root", (inner, degree) if (whole := constant(degree) or 0) > 0:

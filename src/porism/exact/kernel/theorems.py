@@ -15,13 +15,11 @@ from porism.exact.claims.terms import (
     all_of,
     any_of,
     fresh,
-    implies,
     joined,
     make,
     negated,
     num,
     quantified,
-    substitute,
 )
 from porism.exact.kernel.algebra import Algebra, prime_exponents
 from porism.exact.kernel.divisibility import division
@@ -47,11 +45,11 @@ def theorem(instance: Theorem) -> Theorem:
     return instance
 
 
-def _each(kind: str, *terms: Term) -> list[Term]:
+def each(kind: str, *terms: Term) -> list[Term]:
     return [make(kind, term) for term in terms]
 
 
-def _whole(term: Term, least: int | None = None) -> int:
+def whole_value(term: Term, least: int | None = None) -> int:
     return Evaluator(work=2000).whole(term, {}, least)
 
 
@@ -60,7 +58,7 @@ def branches(term: Term) -> list[tuple[list[Term], Term]]:
     if term.op == "cases":
         tests = term.args[::2]
         return [([*map(negated, tests[:at]), tests[at]], value) for at, value in enumerate(term.args[1::2])]
-    real = _each("real", *term.args)
+    real = each("real", *term.args)
     if term.op == "abs":
         (x,) = term.args
         return [([*real, make("ge", x, 0)], x), ([*real, make("le", x, 0)], -x)]
@@ -70,30 +68,30 @@ def branches(term: Term) -> list[tuple[list[Term], Term]]:
 
 @theorem
 def branch(term: Term, place: Term) -> Instance:
-    conditions, value = branches(term)[_whole(place, 0)]
+    conditions, value = branches(term)[whole_value(place, 0)]
     return conditions, make("eq", term, value)
 
 
 @theorem
 def absolute_bound(x: Term) -> Instance:
-    return _each("real", x), make("and", make("ge", make("abs", x), x), make("ge", make("abs", x), -x))
+    return each("real", x), make("and", make("ge", make("abs", x), x), make("ge", make("abs", x), -x))
 
 
 @theorem
 def floor_bounds(rounded: Term) -> Instance:
     (x,), order = rounded.args, {"floor": 1, "ceil": -1}[rounded.op]
     small, large = (rounded, x)[::order]
-    return _each("real", x), make("and", make("le", small, large), make("lt", large, small + 1))
+    return each("real", x), make("and", make("le", small, large), make("lt", large, small + 1))
 
 
 @theorem
 def next_integer(small: Term, large: Term) -> Instance:
-    return [*_each("integer", small, large), make("lt", small, large)], make("le", small + 1, large)
+    return [*each("integer", small, large), make("lt", small, large)], make("le", small + 1, large)
 
 
 @theorem
 def between(x: Term, least: Term, greatest: Term) -> Instance:
-    values = range(_whole(least), _whole(greatest) + 1)
+    values = range(whole_value(least), whole_value(greatest) + 1)
     require(len(values) <= MOST_ALTERNATIVES, "There are too many cases.")
     conditions = [make("integer", x), make("ge", x, least), make("le", x, greatest)]
     return conditions, any_of(make("eq", x, value) for value in values)
@@ -130,9 +128,9 @@ def _increasing(outer: Term) -> tuple[list[Term], Term]:
         ("pow", 0): [make("gt", fixed, 0), any_of([all_of(natural), odd])],
         ("root", 0): [make("integer", fixed), make("gt", fixed, 0), any_of([all_of(natural), odd])],
         ("log", 0): [make("gt", fixed, 1), make("gt", a, 0), make("gt", b, 0)],
-        ("factorial", 0): [*_each("integer", a, b), make("ge", a, 1), make("ge", b, 1)],
+        ("factorial", 0): [*each("integer", a, b), make("ge", a, 1), make("ge", b, 1)],
     }[left.op, place]
-    return [*_each("real", a, b, fixed), *conditions], make(outer.op, a, b)
+    return [*each("real", a, b, fixed), *conditions], make(outer.op, a, b)
 
 
 @theorem
@@ -152,22 +150,24 @@ def compare_powers(outer: Term) -> Instance:
     """a^n ≥ b^n gives a ≥ b, whatever the sign of b, once a ≥ 0. Likewise with >."""
     left, right = outer.args
     (a, n), (b, other) = left.args, right.args
-    require(outer.op in ("ge", "gt") and left.op == right.op == "pow" and n == other and _whole(n, 1), "Not powers.")
-    return [*_each("real", a, b), make("ge", a, 0), outer], make(outer.op, a, b)
+    require(
+        outer.op in ("ge", "gt") and left.op == right.op == "pow" and n == other and whole_value(n, 1), "Not powers."
+    )
+    return [*each("real", a, b), make("ge", a, 0), outer], make(outer.op, a, b)
 
 
 @theorem
 def means(mean: Term, *terms: Term) -> Instance:
     """The inequality of the arithmetic and geometric means. `mean` is the geometric one."""
     require(terms, "There are no terms.")
-    conditions = [*_each("real", mean, *terms), *(make("ge", term, 0) for term in terms)]
+    conditions = [*each("real", mean, *terms), *(make("ge", term, 0) for term in terms)]
     geometric = make("eq", Term("mul", terms), mean ** len(terms))
     return [*conditions, geometric], make("ge", Term("add", terms), num(len(terms)) * mean)
 
 
 @theorem
 def tangent_line(x: Term) -> Instance:
-    return _each("real", x), make("ge", EULER**x, x + 1)
+    return each("real", x), make("ge", EULER**x, x + 1)
 
 
 @theorem
@@ -188,7 +188,7 @@ def quotient(claim: Term) -> Instance:
 
 @theorem
 def perfect_power(root: Term, degree: Term) -> Instance:
-    return _each("integer", root), make({1: "integer", 2: "square", 3: "cube"}[_whole(degree)], root**degree)
+    return each("integer", root), make({1: "integer", 2: "square", 3: "cube"}[whole_value(degree)], root**degree)
 
 
 @theorem
@@ -200,19 +200,19 @@ def exact_division(top: Term, bottom: Term) -> Instance:
 def remainder(x: Term, m: Term) -> Instance:
     rest = make("mod", x, m)
     conclusion = make("and", make("ge", rest, 0), make("lt", rest, m), make("cong", x, rest, m))
-    return [*_each("integer", x, m), make("gt", m, 0)], conclusion
+    return [*each("integer", x, m), make("gt", m, 0)], conclusion
 
 
 @theorem
 def coprime_moduli(x: Term, *moduli: Term) -> Instance:
     pairs = [make("eq", make("gcd", a, b), 1) for at, a in enumerate(moduli) for b in moduli[:at]]
-    whole = _each("integer", x, moduli[0], *moduli)
+    whole = each("integer", x, moduli[0], *moduli)
     return [*whole, *pairs, *(make("divides", m, x) for m in moduli)], make("divides", Term("mul", moduli), x)
 
 
 @theorem
 def divisors(d: Term, number: Term) -> Instance:
-    sizes = integers.divisors(_whole(make("abs", number), 1))
+    sizes = integers.divisors(whole_value(make("abs", number), 1))
     require(2 * len(sizes) <= MOST_ALTERNATIVES, "There are too many cases.")
     alternatives = any_of(make("eq", d, signed) for size in sizes for signed in (size, -size))
     return [make("integer", d), make("integer", number), make("divides", d, number)], alternatives
@@ -220,26 +220,59 @@ def divisors(d: Term, number: Term) -> Instance:
 
 @theorem
 def divisor_bound(d: Term, x: Term) -> Instance:
-    return [*_each("integer", d, x), make("divides", d, x), make("gt", x, 0)], make("le", d, x)
+    return [*each("integer", d, x), make("divides", d, x), make("gt", x, 0)], make("le", d, x)
 
 
 @theorem
 def common_divisor(term: Term) -> Instance:
     """A gcd divides its arguments, and they divide an lcm."""
     pairs = [(term, arg)[:: {"gcd": 1, "lcm": -1}[term.op]] for arg in term.args]
-    return _each("integer", *term.args), all_of([make("ge", term, 0), *(make("divides", *pair) for pair in pairs)])
+    return each("integer", *term.args), all_of([make("ge", term, 0), *(make("divides", *pair) for pair in pairs)])
 
 
 @theorem
 def gcd_times_lcm(a: Term, b: Term) -> Instance:
-    return _each("integer", a, b), make("eq", make("gcd", a, b) * make("lcm", a, b), make("abs", a * b))
+    return each("integer", a, b), make("eq", make("gcd", a, b) * make("lcm", a, b), make("abs", a * b))
 
 
 @theorem
 def bezout(a: Term, b: Term, combination: Term) -> Instance:
     """`combination` is the tuple (u, v) with ua + vb = 1."""
     u, v = combination.args
-    return [*_each("integer", a, b, u, v), make("eq", u * a + v * b, 1)], make("eq", make("gcd", a, b), 1)
+    return [*each("integer", a, b, u, v), make("eq", u * a + v * b, 1)], make("eq", make("gcd", a, b), 1)
+
+
+@theorem
+def gcd_step(a: Term, b: Term, times: Term) -> Instance:
+    """One step of Euclid's algorithm."""
+    return each("integer", a, b, times), make("eq", make("gcd", a, b), make("gcd", b, a - times * b))
+
+
+@theorem
+def coprime_factor(d: Term, a: Term, b: Term) -> Instance:
+    conditions = [*each("integer", d, a, b), make("divides", d, a * b), make("eq", make("gcd", d, a), 1)]
+    return conditions, make("divides", d, b)
+
+
+@theorem
+def exponent_bound(power: Term, x: Term, most: Term) -> Instance:
+    """If b^n divides x and b^(most + 1) does not, then n ≤ most."""
+    require(power.op == "pow", "It is not a power.")
+    base, n = power.args
+    higher = make("not", make("divides", base ** (whole_value(most, 0) + 1), x))
+    return [*each("integer", base, n), make("divides", power, x), higher], make("le", n, most)
+
+
+@theorem
+def irrational_part(p: Term, q: Term, root: Term) -> Instance:
+    conditions = [*each("rational", p, q), make("not", make("rational", root)), make("eq", p + q * root, 0)]
+    return conditions, make("and", make("eq", p, 0), make("eq", q, 0))
+
+
+@theorem
+def unique_remainder(x: Term, m: Term, rest: Term) -> Instance:
+    conditions = [*each("integer", x, m, rest), make("ge", rest, 0), make("lt", rest, m), make("divides", m, x - rest)]
+    return conditions, make("eq", make("mod", x, m), rest)
 
 
 @theorem
@@ -256,12 +289,12 @@ def prime_divisor(p: Term, d: Term) -> Instance:
 @theorem
 def prime_product(a: Term, b: Term) -> Instance:
     units = any_of(make("eq", factor, unit) for factor in (a, b) for unit in (1, -1))
-    return [*_each("integer", a, b), make("prime", a * b)], units
+    return [*each("integer", a, b), make("prime", a * b)], units
 
 
 @theorem
 def euclid(p: Term, *factors: Term) -> Instance:
-    conditions = [make("prime", p), *_each("integer", factors[0], *factors), make("divides", p, Term("mul", factors))]
+    conditions = [make("prime", p), *each("integer", factors[0], *factors), make("divides", p, Term("mul", factors))]
     return conditions, any_of(make("divides", p, factor) for factor in dict.fromkeys(factors))
 
 
@@ -274,7 +307,7 @@ def rational_candidates(coefficients: list[int]) -> list[Fraction]:
 
 @theorem
 def rational_roots(x: Term, *coefficients: Term) -> Instance:
-    values = list(map(_whole, coefficients))
+    values = list(map(whole_value, coefficients))
     for candidate in rational_candidates(values):
         require(sum(c * candidate**k for k, c in enumerate(values)), "The polynomial has a rational root.")
     value = Term("add", tuple(c * x**k if k else c for k, c in enumerate(coefficients)))
@@ -283,7 +316,7 @@ def rational_roots(x: Term, *coefficients: Term) -> Instance:
 
 @theorem
 def integral_root(x: Term, degree: Term) -> Instance:
-    return [make("rational", x), make("integer", x ** _whole(degree, 1))], make("integer", x)
+    return [make("rational", x), make("integer", x ** whole_value(degree, 1))], make("integer", x)
 
 
 @theorem
@@ -303,12 +336,12 @@ def factorial_step(n: Term) -> Instance:
 @theorem
 def binomial_formula(n: Term, k: Term) -> Instance:
     value = make("factorial", n) / (make("factorial", k) * make("factorial", n - k))
-    return [*_each("integer", n, k), make("ge", k, 0), make("le", k, n)], make("eq", make("binom", n, k), value)
+    return [*each("integer", n, k), make("ge", k, 0), make("le", k, n)], make("eq", make("binom", n, k), value)
 
 
 @theorem
 def binomial_zero(n: Term, k: Term) -> Instance:
-    return [*_each("integer", n, k), make("ge", n, 0), make("gt", k, n)], make("eq", make("binom", n, k), 0)
+    return [*each("integer", n, k), make("ge", n, 0), make("gt", k, n)], make("eq", make("binom", n, k), 0)
 
 
 @theorem
@@ -316,58 +349,5 @@ def binomial_theorem(n: Term, x: Term, y: Term, weight: Term) -> Instance:
     """With weight 1 each term is multiplied by k, which is the theorem's derivative."""
     k = fresh("integer", n, x, y)
     body = make("binom", n, k) * x**k * y ** (n - k)
-    body, value = {0: (body, (x + y) ** n), 1: (k * body, n * x * (x + y) ** (n - 1))}[_whole(weight)]
+    body, value = {0: (body, (x + y) ** n), 1: (k * body, n * x * (x + y) ** (n - 1))}[whole_value(weight)]
     return [make("integer", n), make("ge", n, weight)], make("eq", make("sum", k, 0, n, body), value)
-
-
-def _series(series: Term) -> tuple[list[Term], Term, Term, Callable[[Term], Term]]:
-    require(series.op in ("sum", "prod"), "It is not a sum or a product.")
-    index, first, last, body = series.args
-    return _each("integer", first, last), first, last, lambda k: substitute(body, {index.name: k})
-
-
-def _throughout(first: Term, last: Term, k: Term, claim: Term) -> Term:
-    return make("forall", k, implies(make("and", make("le", first, k), make("le", k, last)), claim))
-
-
-@theorem
-def end_term(series: Term, at_start: Term) -> Instance:
-    """Splits off the last term, or the first."""
-    whole, first, last, body = _series(series)
-    limits, end = ((first + 1, last), first) if _whole(at_start) else ((first, last - 1), last)
-    rest = series.having([series.args[0], *limits, series.args[3]])
-    value = rest + body(end) if series.op == "sum" else rest * body(end)
-    return [*whole, make("le", first, last)], make("eq", series, value)
-
-
-@theorem
-def termwise(left: Term, right: Term) -> Instance:
-    """Two sums or products of one length, whose terms agree in order."""
-    (whole, first, last, body), (also, start, end, other) = _series(left), _series(right)
-    require(left.op == right.op, "A sum is not a product.")
-    k = fresh("integer", left, right)
-    agree = _throughout(first, last, k, make("eq", body(k), other(k if start == first else k + start - first)))
-    return [*whole, *also, make("eq", last - first, end - start), agree], make("eq", left, right)
-
-
-@theorem
-def telescope(series: Term, k: Term, partial: Term) -> Instance:
-    """Each term is F(k) - F(k - 1), or in a product their quotient, where `partial` is F(k)."""
-    whole, first, last, body = _series(series)
-    require(k.op == "var" and k == fresh("integer", series, like=k.name), "The letter is already in use.")
-    before, start, end = (substitute(partial, {k.name: at}) for at in (k - 1, first - 1, last))
-    is_sum = series.op == "sum"
-    step = _throughout(first, last, k, make("eq", partial, before + body(k) if is_sum else before * body(k)))
-    conditions = [*whole, make("ge", last + 1, first), step] + [make("ne", start, 0)] * (not is_sum)
-    return conditions, make("eq", series, end - start if is_sum else end / start)
-
-
-@rule("recurrence")
-def recurrence(goal: Goal, member: Term) -> list[Goal]:
-    """A term of a sequence, past the first ones, is what the rule gives."""
-    require(member.op == "member", "It is not a term of a sequence.")
-    sequence, (index,), algebra = goal.sequences[member.name], member.args, Algebra(goal.sequences)
-    equation = make("eq", member, substitute(sequence.rule, {sequence.index.name: index}))
-    require(alike(algebra, goal.claim, equation), "The claim is not what the rule gives.")
-    start = make("ge", index, sequence.first + len(sequence.initial))
-    return owed(goal, [make("integer", index), start, *algebra.needs])

@@ -9,7 +9,7 @@ from itertools import takewhile
 from porism.exact.claims.certificate import Step
 from porism.exact.claims.evaluate import constant
 from porism.exact.claims.goal import Goal
-from porism.exact.claims.terms import COUNTING, FALSE, ORDERS, Term, contains, free, make, num
+from porism.exact.claims.terms import COUNTING, FALSE, ORDERS, Term, contains, free, make, num, walk
 from porism.exact.kernel.computation import MOST_CASES
 from porism.exact.kernel.divisibility import division
 from porism.exact.kernel.polynomials import Poly
@@ -48,8 +48,7 @@ def limit(goal: Goal, prover: Prover, term: Term, direction: int) -> int | None:
         return by_linear(left, prover.brief.after("bounds"))
 
     if holds(_LIMITS[-1], linear):
-        place: int = bisect_left(_LIMITS, True, key=lambda size: holds(size, linear))
-        return _LIMITS[place] * direction
+        return int(_LIMITS[bisect_left(_LIMITS, True, key=lambda size: holds(size, linear))]) * direction
     # Each try costs far more now. Powers are compared only up to the first size.
     for sizes in _COARSE:
         if proved := list(takewhile(lambda size: holds(size, bounding(prover)), sizes)):
@@ -94,7 +93,13 @@ def by_plain_range(goal: Goal, prover: Prover) -> Step | None:
 def by_small_integers(goal: Goal, prover: Prover) -> Step | None:
     """Where algebra has little to say, as of a gcd or a prime, first looks whether few cases are left."""
     arithmetic = any(contains(term, {"gcd", "lcm", "prime", "square", "cube", *COUNTING}) for term in goal.terms)
-    if not arithmetic or prover.effort < FULL or any(letter.sort != "integer" for letter in goal.variables):
+    arithmetic |= any(p.op == "pow" and free(p.args[1]) for h in goal.hypotheses if h.op == "eq" for p in walk(h))
+    if (
+        not arithmetic
+        or "induction" in prover.used
+        or prover.effort < FULL
+        or any(letter.sort != "integer" for letter in goal.variables)
+    ):
         return None
     if goal.claim.op not in ORDERS:
         return _tried(goal, prover, ranges(goal, prover, goal.variables))

@@ -42,10 +42,9 @@ def _branching(goal: Goal) -> list[Term]:
 def by_known_branch(goal: Goal, prover: Prover) -> Step | None:
     """An absolute value, minimum or definition by cases whose branch the hypotheses decide."""
     for term in _branching(goal):
+        deciding = prover.routine if free(term) else prover.citing("compute")
         for place, (conditions, value) in enumerate(branches(term)):
-            if not any(term in walk(c) for c in conditions) and all(
-                prover.routine(goal.claiming(c)) for c in conditions
-            ):
+            if not any(term in walk(c) for c in conditions) and all(deciding(goal.claiming(c)) for c in conditions):
                 shown = prover.citing("branch", term, num(place))
                 return committed(prover.by(goal, "rewrite", term, value, then=[shown, prover]))
     return None

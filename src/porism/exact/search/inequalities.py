@@ -40,6 +40,13 @@ def by_linear(goal: Goal, prover: Prover) -> Step | None:
     return None
 
 
+def by_impossibility(goal: Goal, prover: Prover) -> Step | None:
+    """An equation is to be shown in a case that the order of the numbers rules out."""
+    if goal.claim.op not in ("eq", "or") or not {"eq"} < {h.op for h in goal.hypotheses} & {"eq", *ORDERS}:
+        return None
+    return prover.by(goal, "contradiction", then=[partial(by_linear, prover=prover)])
+
+
 def by_products(goal: Goal, prover: Prover, *, higher: int = 0) -> Step | None:
     """Products of the hypotheses and squares, of the degree of the goal or `higher` above it."""
     for system in _with_lemmas(goal, prover) if _ordered(goal) else ():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from porism.exact.claims.certificate import Step
+from porism.exact.claims.domains import sort_of, within
 from porism.exact.claims.goal import Goal
 from porism.exact.claims.terms import Term, free, fresh, make, num, replaced, substitute, walk
 from porism.exact.kernel.polynomials import Poly, product
@@ -10,7 +11,7 @@ from porism.exact.kernel.signs import ZERO
 from porism.exact.search.expressions import Expansion
 from porism.exact.search.lemmas import cited
 from porism.exact.search.linear import exact_weights
-from porism.exact.search.steps import ROUTINE, Lemma, Prover
+from porism.exact.search.steps import ROUTINE, Lemma, Prover, committed
 
 _HIGHEST_DEGREE = 16
 
@@ -76,4 +77,19 @@ def by_integral_roots(goal: Goal, prover: Prover) -> Step | None:
             claim = make("square" if degree == num(2) else "cube", radicand)
             perfect = Lemma(claim, prover.citing("perfect_power", root, degree))
             return prover.having(goal, [whole, perfect], prover.after(root))
+    return None
+
+
+def by_irrational_parts(goal: Goal, prover: Prover) -> Step | None:
+    """An equation p + q√d = 0 with rational p and q is two equations."""
+    for equation in (h for h in goal.hypotheses if h.op == "eq" and free(h) and ("parts", h) not in prover.used):
+        algebra = Expansion(goal)
+        top = algebra.numerator(equation.args[0] - equation.args[1])
+        others = [atom for atom in top.variables if not within(sort_of(algebra.atoms[atom]), "rational")]
+        if len(others) == 1 and not free(root := algebra.atoms[others[0]]) and root.op == "root":
+            by_power = top.in_powers_of(others[0])
+            p, q = (algebra.written(by_power.get(k, Poly())) for k in (0, 1))
+            lemma = cited(prover, "irrational_part", p, q, root, others=prover.brief.after(("parts", equation)))
+            if max(by_power) == 1 and lemma.prove(goal.claiming(lemma.claim)):
+                return committed(prover.having(goal, [lemma], prover.after(("parts", equation))))
     return None

@@ -8,7 +8,7 @@ from porism.exact.claims import surds
 from porism.exact.claims.certificate import Step
 from porism.exact.claims.evaluate import constant
 from porism.exact.claims.goal import Goal
-from porism.exact.claims.terms import Term, free, make, num
+from porism.exact.claims.terms import Term, free, make, num, parts
 from porism.exact.kernel.divisibility import division
 from porism.exact.kernel.polynomials import ONE, Poly, product
 from porism.exact.kernel.signs import Signs, difference
@@ -115,6 +115,44 @@ def by_gcd(goal: Goal, prover: Prover) -> Step | None:
         both = [make("divides", term, a), make("divides", term, b)]
         fixed = Lemma(make("divides", term, size), prover.citing("multiple", u * a + v * b, *both))
         return committed(prover.having(goal, [cited(prover, "common_divisor", term), fixed], prover.after(term)))
+    return None
+
+
+def by_algorithm(goal: Goal, prover: Prover) -> Step | None:
+    """Takes a step of Euclid's algorithm, where that leaves a shorter argument."""
+    for term in (t for t in subterms(goal) if t.op == "gcd" and len(t.args) == 2 and free(t)):
+        algebra = Expansion(goal)
+        for a, b in (term.args, term.args[::-1]):
+            top, bottom = algebra.poly(a), algebra.poly(b)
+            (times,), rest = _divided(top, [bottom], tuple(sorted(top.variables | bottom.variables, reverse=True)))
+            if times and (rest.degree, len(rest.terms)) < (top.degree, len(top.terms)):
+                shorter = make("gcd", b, algebra.written(rest))
+                shown = prover.citing("gcd_step", a, b, algebra.written(times))
+                return prover.by(goal, "rewrite", term, shorter, then=[shown, prover])
+    return None
+
+
+def by_coprimality(goal: Goal, prover: Prover) -> Step | None:
+    """A divisor of a product that is coprime to one factor divides the other."""
+    for hypothesis in (h for h in goal.hypotheses if h.op == "divides" and ("coprime", h) not in prover.used):
+        divisor, factors = hypothesis.args[0], parts(hypothesis.args[1], "mul")
+        for at, factor in enumerate(factors if factors[1:] else ()):
+            lemma = cited(prover, "coprime_factor", divisor, factor, scaled(1, factors[:at] + factors[at + 1 :]))
+            if lemma.prove(goal.claiming(lemma.claim)):
+                return prover.having(goal, [lemma], prover.after(("coprime", hypothesis)))
+    return None
+
+
+def by_remainder(goal: Goal, prover: Prover) -> Step | None:
+    """The remainder on dividing by an expression, by the division of polynomials."""
+    for term in (t for t in subterms(goal) if t.op == "mod" and free(t.args[1])):
+        algebra = Expansion(goal)
+        top, bottom = map(algebra.poly, term.args)
+        rest = _divided(top, [bottom], tuple(sorted(top.variables | bottom.variables)))[1] if bottom else top
+        for value in map(algebra.written, (rest, rest + bottom)):
+            shown = prover.citing("unique_remainder", *term.args, value)
+            if shown(goal.claiming(make("eq", term, value))):
+                return committed(prover.by(goal, "rewrite", term, value, then=[shown, prover]))
     return None
 
 

@@ -11,7 +11,12 @@ from porism.exact.search import cases, equations, functions, inequalities, logic
 from porism.exact.search.clock import attempt
 from porism.exact.search.definedness import by_definedness
 from porism.exact.search.induction import by_hypothesis, by_induction, by_strengthening
-from porism.exact.search.irrationality import by_integral_roots, by_irrationality, by_rational_parts
+from porism.exact.search.irrationality import (
+    by_integral_roots,
+    by_irrational_parts,
+    by_irrationality,
+    by_rational_parts,
+)
 from porism.exact.search.selections import by_selection
 from porism.exact.search.steps import FULL, ROUTINE, Method, Prover
 from porism.exact.search.vouching import vouched
@@ -64,6 +69,7 @@ def _methods(goal: Goal, current: Prover) -> Iterator[Method]:
         yield from [logic.by_contradiction] * (goal.claim.op not in {*ORDERS, "eq"})
         return
     yield from (cases.by_plain_range, multiples.by_gcd, logic.by_witness, multiples.by_prime_product, by_integral_roots)
+    yield from (by_irrational_parts, multiples.by_remainder, multiples.by_algorithm, multiples.by_coprimality)
     yield from (sums.by_unrolling, sums.by_known_value, sums.by_binomials)
     yield from (functions.by_coordinates, functions.by_whole_angles, equations.by_real_parts, functions.by_logarithms)
     if contains(goal.claim, ("binom",)):
@@ -74,7 +80,8 @@ def _methods(goal: Goal, current: Prover) -> Iterator[Method]:
     if goal.claim.op in ORDERS:
         squared = ("powers", 0) in current.used
         yield from (inequalities.by_powers, inequalities.by_products)[:: -1 if squared else 1]
-    yield from (equations.by_elimination, logic.by_alternatives, functions.by_branches, equations.by_factoring)
+    yield from (inequalities.by_impossibility, equations.by_elimination)
+    yield from (logic.by_alternatives, functions.by_branches, equations.by_factoring)
     yield from (cases.by_divisors, functions.by_inverses, multiples.by_euclid, residues.by_obstruction)
     yield from (equations.by_consequence, functions.by_roots, cases.by_range, logic.by_specialising)
     if goal.claim == FALSE:

@@ -40,13 +40,14 @@ def _laws(*terms: Term) -> str:
 def _reasons(signs: Signs, *forms: Term) -> str:
     """The hypotheses from which the signs of these forms are read."""
     reasons: list[str] = []
+    squares = say("the square of a real number is not negative", "实数的平方非负")
 
     def visit(term: Term) -> None:
         sign, stated = signs.of(term), signs.given.get(term, [])
         if enough := [hypothesis for given, hypothesis in stated if given == sign]:
             reasons.append(words(enough[0]))
         elif term.op == "pow" and sign == "ge" and (constant(term.args[1]) or 1) % 2 == 0:
-            reasons.append(say("the square of a real number is not negative", "实数的平方非负"))
+            reasons.append(squares)
         elif free(term):
             reasons.extend(words(hypothesis) for _, hypothesis in stated if sign != signs.by_form(term))
             zeros = [arg for arg in term.args if term.op in ("mul", "div") and signs.of(arg) == "eq"]
@@ -55,7 +56,7 @@ def _reasons(signs: Signs, *forms: Term) -> str:
 
     for form in forms:
         visit(form)
-    return listed(list(dict.fromkeys(reasons)))
+    return listed(sorted(dict.fromkeys(reasons), key=lambda reason: reason == squares))
 
 
 def _method(step: Checked) -> str:

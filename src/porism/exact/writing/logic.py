@@ -2,10 +2,13 @@
 
 from porism.exact.claims.language import listed, say
 from porism.exact.claims.latex import maths
-from porism.exact.claims.terms import COMPARISONS, TRUE, Term, all_of, free, make, negated, replaced
+from porism.exact.claims.surds import NoValue
+from porism.exact.claims.terms import COMPARISONS, TRUE, Term, all_of, free, make, negated, replaced, walk
 from porism.exact.claims.wording import words
+from porism.exact.kernel.algebra import Algebra
 from porism.exact.kernel.definedness import guarded, running
 from porism.exact.kernel.rules import Checked
+from porism.exact.kernel.signs import difference
 from porism.exact.writing.prose import aside, is_routine, itemised, paragraphs, prose, run_on, so, writes
 
 _KINDS = {
@@ -95,12 +98,16 @@ def _absurd(step: Checked) -> str:
     given = words(step.terms[0])
     if not free(step.terms[0]) and not step.steps:
         return say(f"But it is false that {given}, a contradiction.", f"但 {given} 不成立，矛盾。")
-    return run_on(aside(*step.steps), say(f"This contradicts the fact that {given}.", f"这与 {given} 矛盾。"))
+    denial = step.goal.without(step.terms[0]).claiming(negated(step.terms[0]))
+    shown = prose(step.steps[0] if step.steps else Checked(denial, "evident", (), ()))
+    return run_on(aside(*step.steps) or shown, say(f"This contradicts {given}.", f"这与 {given} 矛盾。"))
 
 
 @writes("have")
 def _have(step: Checked) -> str:
     lemma, rest = step.steps
+    if lemma.rule in ("coordinates", "quotient") and rest.rule == "obtain" and not lemma.steps:
+        return prose(rest)
     if is_routine(lemma) and not is_routine(step):
         return run_on(say(f"We have {words(lemma.goal.claim)}.", f"有 {words(lemma.goal.claim)}。"), prose(rest))
     return paragraphs(aside(lemma), prose(rest))
@@ -128,10 +135,16 @@ def _rewrite(step: Checked) -> str:
     changed = [after for h in step.goal.hypotheses if (after := replaced(h, old, new)) != h]
     kept = [words(h) for h in changed if h in step.steps[-1].goal.hypotheses and _matters(h, step.steps[-1])]
     results = [say(f"we have {listed(kept)}", f"有 {listed(kept)}")] * bool(kept)
+    # Of several replacements in a row, only the outcome of the last is written out.
+    following = step.steps[-1]
+    if following.rule == "rewrite" and not kept and following.steps[-1].goal.claim != claim:
+        return _onward(
+            step, "" if aside(*step.steps[:-1]) else say(f"We use {maths(equation)}.", f"利用 {maths(equation)}。")
+        )
     if claim != step.goal.claim:
         results.append(say(f"it remains to show that {words(claim)}", f"只需证 {words(claim)}"))
     put = maths(equation)
-    lead = say("Putting this in", "代入后") if aside(*step.steps[:-1]) else say(f"With {put}", f"代入 {put}")
+    lead = say("Substituting", "代入后") if aside(*step.steps[:-1]) else say(f"With {put}", f"代入 {put}")
     text = say(f"{lead}, {', and '.join(results)}.", f"{lead}，{'，'.join(results)}。")
     if claim.op == "eq" and claim.args[0] == claim.args[1] and aside(*step.steps[:-1]):
         return run_on(aside(*step.steps[:-1]), so(step.goal.claim) * (step.goal.claim != equation))
@@ -139,8 +152,22 @@ def _rewrite(step: Checked) -> str:
 
 
 def _matters(hypothesis: Term, rest: Checked) -> bool:
-    """A hypothesis that has lost all its letters is worth stating only if it is the contradiction."""
-    return bool(free(hypothesis)) or hypothesis in rest.terms
+    """Whether a changed hypothesis is worth stating: it is the contradiction, or says more than a side condition."""
+    if not free(hypothesis):
+        return hypothesis in rest.terms
+    if hypothesis.op not in COMPARISONS:
+        return True
+    try:
+        if hypothesis.op == "eq":
+            return not Algebra(rest.goal.sequences).equal(*hypothesis.args)
+    except NoValue:
+        return True
+    return _draws_on(rest, difference(hypothesis)[0])
+
+
+def _draws_on(step: Checked, gap: Term) -> bool:
+    own = step.rule in ("range", "residues") or any(gap in walk(term) for term in step.terms if gap.args)
+    return own or any(_draws_on(below, gap) for below in step.steps)
 
 
 @writes("restate")

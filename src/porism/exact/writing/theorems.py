@@ -40,6 +40,12 @@ _CITED = {
     "divisor_bound": ("as no divisor of a positive integer exceeds it", "由于正整数的约数不超过它本身", ""),
     "common_divisor": ("by definition", "由定义", ""),
     "gcd_times_lcm": ("by the product formula for the gcd and lcm", "由最大公约数与最小公倍数的乘积公式", ""),
+    "gcd_step": ("by a step of Euclid's algorithm", "由辗转相除法", "Euclid's algorithm"),
+    "coprime_factor": ("by Gauss's lemma", "由高斯引理", "Gauss's lemma"),
+    "exponent_bound": ("as each power divides the higher ones", "由于低次幂整除高次幂", ""),
+    "irrational_part": ("as otherwise this root would be rational", "由于否则该根式是有理数", "irrationality"),
+    "unique_remainder": ("by the definition of the remainder", "由余数的定义", ""),
+    "partial_sum": ("leaving out terms that are not negative", "略去非负的项", ""),
     "prime_bound": ("as the least prime is 2", "由于最小的素数是 2", ""),
     "prime_divisor": ("by the definition of a prime", "由素数的定义", ""),
     "euclid": ("by Euclid's lemma", "由欧几里得引理", "Euclid's lemma"),
@@ -62,7 +68,7 @@ _RESTATED = {"means", "apply_increasing", "cancel_increasing", "coprime_moduli",
 
 def _worth_stating(condition: Term) -> bool:
     """Not a domain, nor a plain fact about numbers, nor alternatives of which the reader sees the right one."""
-    plain = not free(condition) and all(arg.op == "num" for arg in condition.args)
+    plain = not free(condition) and all(arg.op in ("num", "euler") for arg in condition.args)
     return not plain and condition.op not in (*SORTS, "or") and (bool(free(condition)) or condition.op != "eq")
 
 
