@@ -47,6 +47,8 @@ WITH_LEAN = [
     "There is a real y such that y > x for all real x.",
 ]
 WITHOUT_LEAN = [
+    "For every positive integer n, (1+1/n)^n >= 2.",
+    r"For every positive integer n, $\sum_{k=1}^n \frac{k}{2^k} < 2$.",
     "Let n be a positive integer with n! = 5040. Find n. Show that it is 7.",
     "For all positive reals a, b, c, a/b+b/c+c/a >= 3.",
     r"For all positive integers n, $\sum_{k=0}^n \binom{n}{k} = 2^n$.",

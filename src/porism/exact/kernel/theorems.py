@@ -166,6 +166,11 @@ def means(mean: Term, *terms: Term) -> Instance:
 
 
 @theorem
+def bernoulli(x: Term, n: Term) -> Instance:
+    return [make("real", x), make("integer", n), make("ge", x, 0), make("ge", n, 0)], make("ge", x**n, n * (x - 1) + 1)
+
+
+@theorem
 def tangent_line(x: Term) -> Instance:
     return each("real", x), make("ge", EULER**x, x + 1)
 

@@ -19,6 +19,7 @@ from porism.exact.claims.terms import (
     free,
     fresh,
     make,
+    names,
     num,
     walk,
 )
@@ -183,6 +184,14 @@ def by_tangent(goal: Goal, prover: Prover) -> Step | None:
                 )
     onward = prover.routine.after("tangent")
     return next(filter(None, (prover.having(goal, [lemma], onward) for lemma in found)), None)
+
+
+def by_bernoulli(goal: Goal, prover: Prover) -> Step | None:
+    """For a power whose base moves with its exponent, where induction has no hold."""
+    for power in (t for t in subterms(goal) if t.op == "pow" and goal.claim.op in ORDERS):
+        if names(power.args[0]) & names(power.args[1]):
+            return prover.having(goal, [cited(prover, "bernoulli", *power.args)], prover.routine)
+    return None
 
 
 def by_roots(goal: Goal, prover: Prover) -> Step | None:

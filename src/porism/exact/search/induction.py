@@ -15,7 +15,7 @@ from porism.exact.search.examples import example
 from porism.exact.search.expressions import Expansion, scaled, summed, tidied_indices
 from porism.exact.search.multiples import by_multiples
 from porism.exact.search.steps import Lemma, Prover
-from porism.exact.search.sums import order
+from porism.exact.search.sums import by_closed_forms, order
 
 _EXTRA_BASES = (0, 1, 3, 8)
 
@@ -83,6 +83,8 @@ def by_strengthening(goal: Goal, prover: Prover) -> Step | None:
     """A fixed upper bound often survives the step only with more: a margin that shrinks, or a lower bound too."""
     if goal.claim.op not in ORDERS or "induction" in prover.used or len(letters := _drivers(goal.claim)) != 1:
         return None
+    if step := attempt(0.8, partial(by_closed_forms, goal, prover.brief)):
+        return step
     plausible = (c for c in _stronger(goal.claim, letters[0]) if example(goal.claiming(c).failure, goal, 3000) is None)
     for claim in islice(plausible, 2):
         lemma = Lemma(claim, partial(by_induction, prover=prover))

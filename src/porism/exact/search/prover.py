@@ -74,6 +74,7 @@ def _methods(goal: Goal, current: Prover) -> Iterator[Method]:
     yield from (functions.by_coordinates, functions.by_whole_angles, equations.by_real_parts, functions.by_logarithms)
     if contains(goal.claim, ("binom",)):
         yield sums.by_closed_forms
+    yield functions.by_bernoulli
     yield from (by_hypothesis, by_strengthening, by_induction, sums.by_closed_forms, cases.by_small_integers)
     yield from (functions.by_tangent, inequalities.by_triangle, inequalities.by_denominators)
     yield from (equations.by_cofactors, inequalities.by_factors)

@@ -6,7 +6,7 @@ from itertools import permutations
 from porism.exact.claims.certificate import Step
 from porism.exact.claims.evaluate import Recurrence
 from porism.exact.claims.goal import Goal
-from porism.exact.claims.terms import Term, free, fresh, make, names, num, parts, substitute, walk
+from porism.exact.claims.terms import Term, contains, free, fresh, make, names, num, parts, substitute, walk
 from porism.exact.kernel.polynomials import Poly, total
 from porism.exact.kernel.signs import ZERO
 from porism.exact.search.expressions import Expansion, scaled, tidied_indices
@@ -125,6 +125,9 @@ def _antidifference(series: Term, k: Term) -> Term | None:
     trials = [k**power * shape if power else shape for shape in shapes for power in range(min(top.degree + 2, 12))]
     shifted = (substitute(bottom, {k.name: k + s}) ** times for bottom, times in moving for s in (0, -1, -2))
     trials += [shape / bottom for bottom in shifted for shape in shapes]
+    if any(contains(bottom, ("pow", "factorial")) for bottom, _ in moving):
+        below = scaled(1, [bottom**times for bottom, times in moving])
+        trials += [k**power * shape / below for shape in shapes for power in range(1, min(top.degree, 6) + 1)]
     others = [a for a in algebra.unknowns(top) if k.name not in names(algebra.atoms[a])]
     weights_of = dict.fromkeys(algebra.term(Poly.of(1, *(a for a in m if a in others))) for m in top.terms)
     trials = [trial * weight / fixed for trial in trials for weight in weights_of]

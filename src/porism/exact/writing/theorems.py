@@ -24,6 +24,7 @@ _CITED = {
     "apply_increasing": ("as the function is strictly increasing", "由函数严格递增", "monotonicity"),
     "cancel_increasing": ("as the function is strictly increasing", "由函数严格递增", "monotonicity"),
     "means": ("by the inequality of arithmetic and geometric means", "由均值不等式", "AM-GM"),
+    "bernoulli": ("by Bernoulli's inequality", "由伯努利不等式", "Bernoulli's inequality"),
     "tangent_line": (
         "as $e^t$ is convex, and so lies above its tangent $1 + t$",
         "由于 $e^t$ 下凸，位于切线 $1 + t$ 上方",
