@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 
 from porism.exact.claims.language import Unreadable
 from porism.exact.engine import decide
-from porism.exact.reading.grammar.statement import read_statement
+from porism.exact.reading.topics.statement import read_statement
 from tests.support.wordings import wordings
 
 

@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from porism.exact.claims.language import Unreadable, say, too_many_readings, unread
@@ -20,9 +21,11 @@ Action = Callable[..., Any]
 A = TypeVar("A", bound=Action)
 Captures = tuple[tuple[str, Any], ...]
 _MAX_READINGS = 3000
+_FORMULA, _NOTHING = "$", ""
+"""Among the words that can start a phrase: any stretch of mathematics, and that the phrase may be empty."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Node:
     kind: str
     text: str = ""
@@ -37,8 +40,11 @@ class Grammar:
         self.rules: dict[str, list[tuple[_Node, Action]]] = defaultdict(list)
         self.terminals: dict[str, Callable[[Parser, Item], Any]] = {}
         self.vocabulary: set[str] = set()
+        self._openings: dict[_Node, set[str]] = {}
+        self._starting: dict[tuple[str, str, bool], list[tuple[_Node, Action]]] = {}
 
     def define(self, category: str, action: Action, *patterns: str) -> None:
+        self._openings, self._starting = {}, {}
         for pattern in patterns:
             pieces = re.findall(r"\{[\w:]+\}|[a-z]+|\S", pattern)[::-1]
             self.rules[category].append((_choice(pieces, self.vocabulary), action))
@@ -53,6 +59,30 @@ class Grammar:
     def terminal(self, category: str, read: Callable[["Parser", Item], Any]) -> None:
         """Let `read` give the meaning, or None, of one stretch of mathematics."""
         self.terminals[category] = read
+        self._openings, self._starting = {}, {}
+
+    def starting(self, category: str, word: str, formula: bool) -> list[tuple[_Node, Action]]:
+        """The rules that can start with this word or formula. Trying only these makes parsing several times faster."""
+        if (key := (category, word, formula)) not in self._starting:
+            here = {word, _NOTHING, _FORMULA * formula}
+            self._starting[key] = [rule for rule in self.rules[category] if here & self._opening(rule[0])]
+        return self._starting[key]
+
+    def _opening(self, node: _Node) -> set[str]:
+        """What can come first in it. No category starts with itself, or parsing would never end either."""
+        if node.kind == "word":
+            return {node.text}
+        if node not in self._openings:
+            if node.kind == "sequence":
+                found = {_NOTHING}
+                for child in node.children:
+                    found = found - {_NOTHING} | self._opening(child) if _NOTHING in found else found
+            else:
+                ways = [pattern for pattern, _ in self.rules[node.text]] if node.kind == "phrase" else node.children
+                found = {word for way in ways for word in self._opening(way)}
+                found |= {_NOTHING} if node.kind == "optional" else {_FORMULA} if node.text in self.terminals else set()
+            self._openings[node] = found
+        return self._openings[node]
 
 
 STATEMENTS = Grammar()
@@ -81,9 +111,11 @@ def _choice(pieces: list[str], vocabulary: set[str]) -> _Node:
         else:
             vocabulary.add(piece)
             branches[-1].append(_Node("word", {"<": "(", ">": ")"}.get(piece, piece)))
-    return _Node("choice", children=tuple(_Node("sequence", children=tuple(branch)) for branch in branches))
+    ways = tuple(branch[0] if len(branch) == 1 else _Node("sequence", children=tuple(branch)) for branch in branches)
+    return ways[0] if len(ways) == 1 else _Node("choice", children=ways)
 
 
+@cache
 def _blanks(node: _Node) -> Captures:
     if node.kind == "phrase":
         return ((node.label, None),)
@@ -134,10 +166,11 @@ class Parser:
         return self._known[category, at]
 
     def _meanings(self, category: str, at: int) -> Iterator[tuple[int, Any]]:
-        if category in self.grammar.terminals and at < len(self.items) and self.items[at].tokens:
+        word, formula = (self._words[at], bool(self.items[at].tokens)) if at < len(self.items) else ("", False)
+        if formula and category in self.grammar.terminals:
             meaning = self.grammar.terminals[category](self, self.items[at])
             yield from [(at + 1, meaning)] * (meaning is not None)
-        for pattern, action in self.grammar.rules[category]:
+        for pattern, action in self.grammar.starting(category, word, formula):
             for end, captures in self._match(pattern, at):
                 result = action(*(meaning for _, meaning in sorted(captures, key=lambda capture: capture[0])))
                 yield from ((end, m) for m in (result if isinstance(result, list) else [result]) if m is not None)
