@@ -166,7 +166,7 @@ class _Resolver:
             index = var(sequence.index.name, "integer")
             rule = self._inside(substitute(sorted_members(sequence.rule), {index.name: index}))
             sequences.append((name, replace(sequence, index=index, rule=rule)))
-        hypotheses = dict.fromkeys(parts(all_of([extra, *problem.hypotheses]), "and"))
+        hypotheses = dict.fromkeys(parts(_without_implied(all_of([extra, *problem.hypotheses])), "and"))
         return replace(problem, hypotheses=tuple(hypotheses), sequences=tuple(sequences))
 
     def _declare(self, variables: list[Term], guard: Term, scope: Term) -> tuple[dict[str, Term], Term]:
@@ -211,13 +211,15 @@ class _Resolver:
         term = term.having(map(self._inside, term.args))
         if term.op == "is":
             sort, subject = term.sort.replace("natural", "integer"), term.args[0]
-            member = TRUE if within(sort_of(subject), sort) else make(sort, subject)
+            member = make(sort, subject) if sort != "complex" else make("eq", subject, subject)
+            # "√x is real" still says that √x is defined.
+            member = TRUE if within(sort_of(subject), sort) and _is_total(subject) else member
             return all_of([member] + [make("ge", subject, self.least_natural)] * (term.sort == "natural"))
         if term.op == "cases" and term.args[::2] == (TRUE,):
             return term.args[1]
         if term.op == "implies":
             return implies(*term.args)
-        return all_of(term.args) if term.op == "and" else replace(term, name="") if term.op == "not" else term
+        return _without_implied(term) if term.op == "and" else replace(term, name="") if term.op == "not" else term
 
     def _ordered(self, values: Term) -> bool:
         return contains(self.problem.goal, ("least", "greatest")) and values.args[2].op != "tuple"
@@ -231,6 +233,22 @@ class _Resolver:
         values, extra = self._declare(variables, guard, body)
         body = self._inside(substitute(body, values))
         return quantified(op, values.values(), all_of([extra, body]) if op == "exists" else implies(extra, body))
+
+
+def _is_total(term: Term) -> bool:
+    """Whether its form alone gives it a value."""
+    powers = [part for part in walk(term) if part.op == "pow"]
+    ops = {part.op for part in walk(term)} - {"pi", "euler", "imaginary", "abs", "conj", "re", "im", "sin", "cos"}
+    whole = all(power.args[1].op == "num" and isinstance(power.args[1].value, int) for power in powers)
+    return whole and ops <= {"num", "var", "member", "add", "neg", "mul", "pow"}
+
+
+def _without_implied(claims: Term) -> Term:
+    """A conjunction, less each membership that only says that something is defined which another part speaks of."""
+    said = parts(claims, "and")
+    plain = [part for part in said if part.op in SORTS and within(sort_of(part.args[0]), part.op)]
+    spoken = {inner for part in said if part not in plain and part.op not in ("or", "implies") for inner in walk(part)}
+    return all_of(part for part in said if part not in plain or part.args[0] not in spoken)
 
 
 def _member_sort(sequence: Recurrence) -> str:

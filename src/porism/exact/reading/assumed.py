@@ -90,6 +90,16 @@ _ASSUMED = [
         ("was taken to restrict only its first letter. Describe each.", "按只限定第一个字母理解。请分别说明。"),
     ),
     (
+        r"(?s)(?:°|\\circ).*it is \$?\d+\$?\.",
+        TRIGONOMETRY,
+        ("was taken to give its answer in radians. Write °.", "答案按弧度理解。请写 °。"),
+    ),
+    (
+        r"(?:whose|a) difference",
+        "",
+        ("was taken as the larger minus the smaller. Write the equation.", "按大数减小数理解。请写出等式。"),
+    ),
+    (
         r"linear function",
         "",
         ("was taken as ax + b. Write the formula.", "按 ax + b 理解。请写出解析式。"),

@@ -58,7 +58,7 @@ define(
 )
 define("simple", lambda a, _, b: marked(make("eq", a, b), ALWAYS), "{value} {written_as} {value}")
 define("written_as", always(True), "can be (written | expressed | rewritten | factored) (as | in the form)")
-define("simple", lambda value, predicate: about(predicate, value), "{value} {predicate}")
+define("simple", lambda x, said: about(said, x) if said != TRUE or x.op == "var" else None, "{value} {predicate}")
 define("simple", partial(make, "eq"), "{value} (is | equals | 是 | 为) {value}")
 define(
     "simple",
@@ -343,13 +343,20 @@ define("declared", lambda declared, claim: all_of([declared.condition, claim]), 
 define("existence", partial(_exists, claim=None), f"({_THERE_IS} | 存在) {{kind_group}}")
 define("existence", lambda a, b: _exists(b, a), "存在满足 {conditions} 的 {variables}")
 define("existence", lambda a, b: make("not", _exists(b, a)), "不存在满足 {conditions} 的 {variables}")
-define("existence", _exists, f"({_THERE_IS} [some | at least one] | 存在) {_BODY}", "for some {declaration} , {clause}")
-define(
-    "existence",
-    lambda declared, claim: make("not", _exists(declared, claim)),
-    f"({_THERE_IS} no | there (does | do) not exist [any] | 不存在) {_BODY}",
-    "no {variables} (satisfies | satisfy) {conditions}",
-)
+
+
+@rule("existence", f"({_THERE_IS} [some | at least one] | 存在) {_BODY}", "for some {declaration} , {clause}")
+def _there_is(declared: Declaration, claim: Term) -> Term | None:
+    """None for "… δ such that if |x| < δ, then …", which is about every x and does not say so."""
+    return None if claim.op == "implies" else _exists(declared, claim)
+
+
+@rule("existence", f"({_THERE_IS} no | there (does | do) not exist [any] | 不存在) {_BODY}")
+@rule("existence", "no {variables} (satisfies | satisfy) {conditions}")
+def _there_is_none(declared: Declaration, claim: Term) -> Term | None:
+    """None if a part is about other things, and so may be a claim of its own."""
+    inside = all(names(part) & names(*declared.variables) for part in parts(claim, "and"))
+    return make("not", said) if inside and (said := _there_is(declared, claim)) else None
 
 
 @rule("existence", f"({_THERE_IS} (a unique | exactly one) | 存在唯一 [的]) {_BODY}")

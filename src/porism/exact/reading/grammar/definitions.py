@@ -54,6 +54,7 @@ def general_equations(sentences: Sequence[tuple[Term, bool]]) -> Iterator[Term]:
                 continue
             usual = _is_usual(head) or (head.args[0].op != "var" and names(head) <= INDICES)
             introduced = (defines and usual) or ((defines or usual) and not names(head) & earlier)
+            introduced &= usual or not any("_" in name for name in names(head))  # x_0 is one number.
             if introduced and not names(head) & here and (defines or head.name not in _WELL_KNOWN):
                 yield part
         earlier |= here

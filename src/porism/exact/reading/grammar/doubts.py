@@ -62,14 +62,19 @@ def assumptions(written: Problem, opened: Problem) -> Iterator[str]:
         )
     if any(part.op in ("square", "cube") and _has_fraction(part) for part in walk(claim)):
         yield say("A perfect power was taken to be that of an integer.", "完全平方数、完全立方数按整数的乘方理解。")
+    indices = {part.args[0].name for part in subterms(opened) if part.op in ("sum", "prod")}
+    for name in sorted(indices & names(*(h for h in opened.hypotheses if h.op == "eq" and len(free(h)) > 1))):
+        yield say(
+            f"No other letter was taken to vary with the index ${name}$.", f"其他字母按不随下标 ${name}$ 变化理解。"
+        )
     ops = {part.op for part in subterms(opened)}
     if ops & {"sin", "cos", "tan"} and "pi" not in ops and any(part.value >= 10 for part in subterms(opened)):
         yield say("Angles were taken in radians. Write ° for degrees.", "角按弧度理解。角度请写 °。")
     if any(part.op == "binom" and 0 < part.args[0].value < part.args[1].value for part in subterms(opened)):
         yield say("A column of two numbers was taken as a binomial coefficient.", "上下两个数按二项式系数理解。")
     arithmetic = [part for part in subterms(opened) if part.op in OF_INTEGERS]
-    if "p" in names(*arithmetic) - declared - quantified:
-        yield say("$p$ was not taken to be prime. Say what it is.", "$p$ 未按素数理解。请说明它的含义。")
+    for name in sorted(names(*arithmetic) & {"p", "q"} - declared - quantified):
+        yield say(f"${name}$ was not taken to be prime. Say what it is.", f"${name}$ 未按素数理解。请说明它的含义。")
     for part in divisions(written)[:1]:
         yield str(as_polynomials(part))
     for hypothesis in _idle(opened)[:1]:
@@ -124,6 +129,9 @@ def _indeterminates(problem: Problem, bound: set[str]) -> list[str]:
 def _arbitrary(written: Problem, opened: Problem) -> list[str]:
     """The letters that only the hypotheses have, and call any number or declare late: "|a| < ε, where ε > 0"."""
     loose = names(*(part for part in subterms(written) if part.name == ARBITRARY and part.op != "var"))
+    # "For every ε > 0, |a| < ε implies a = 0" puts the quantifier too far out.
+    quantified = {part.args[0].name for part in subterms(written) if part.op == "forall"}
+    loose |= set() if names(opened.goal) & (quantified | declared_names(written)) else quantified
     used: set[str] = set()
     for hypothesis in opened.hypotheses:
         if len(letters := names(hypothesis)) > 1:

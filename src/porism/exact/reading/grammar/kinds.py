@@ -294,7 +294,7 @@ Totals = tuple[tuple[Fold, Term], ...]
 
 def _geometric_mean(numbers: tuple[Term, ...]) -> Term:
     mean = make("root", Term("mul", numbers), len(numbers))
-    return make("cases", all_of(make("ge", x, 0) for x in numbers), mean) if not free(*numbers) else mean
+    return make("cases", all_of(make("ge", x, 0) for x in numbers), mean)
 
 
 define("mean", always(lambda numbers: Term("add", numbers) / len(numbers)), "average | [arithmetic] mean")

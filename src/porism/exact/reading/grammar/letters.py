@@ -29,7 +29,7 @@ from porism.exact.claims.terms import (
     var,
     walk,
 )
-from porism.exact.reading.grammar.marks import as_polynomials
+from porism.exact.reading.grammar.marks import as_polynomials, unclear_range
 
 INDICES = frozenset("nmkij")
 INDETERMINATES = frozenset("xyzstuvwλξζXYZ")
@@ -61,6 +61,7 @@ def with_constants(problem: Problem, stated: Collection[str] = ()) -> list[Probl
     counting = [arg for part in everything if part.op in (*OF_INTEGERS, "member") for arg in part.args]
     counting += [limit for part in everything if part.op in ("sum", "prod") for limit in part.args[1:3]]
     own |= names(*(arg for arg in counting if not contains(arg, ("floor", "ceil", "abs", "re", "im"))))
+    own |= names(*(definition.args[0] for definition in problem.definitions))
     premises = [part.args[0] for part in everything if part.op == "implies"]
     given = [h for h in parts(all_of([*problem.hypotheses, *premises]), "and") if h.op in COMPARISONS]
     own |= {h.args[0].name for h in given if names(h.args[1]) <= set("abcdfj")}
@@ -70,7 +71,9 @@ def with_constants(problem: Problem, stated: Collection[str] = ()) -> list[Probl
     ops = {part.op for part in everything}
     exponential = any(p.op == "pow" and p.args[0] == var("e") and free(p.args[1]) for p in everything)
     own |= {"e"} if "e" in names(*given) and written & {"d", "f"} and not exponential and "log" not in ops else set()
-    in_row = {"e": bool(written & {"d", "f"}) and not exponential, "i": "j" in letters | declared_names(problem)}
+    # Beside other letters and no exponent, e is as often a number of edges or an eccentricity.
+    plain_e = bool(letters - {"e", "i"} or written & {"d", "f"}) and not exponential and not ops & {"log", "pi"}
+    in_row = {"e": plain_e, "i": "j" in letters | declared_names(problem)}
     # "If e < x" puts a condition on x, or on both.
     in_row |= {h.args[0].name: True for h in given}
     choices: list[list[dict[str, Term]]] = []
@@ -107,11 +110,21 @@ def check_sorts(problem: Problem) -> None:
                 "横线可能不表示共轭。请声明该字母为复数。",
             )
             raise ambiguous(latex(part), say(*cure))
+    _check_whole(problem)
     claimed = parts(_conclusion(problem.goal), "and")
     for part in divisions(problem):
         # What divides at every integer divides as a polynomial too.
         if not (part.op == "divides" and part in claimed) and _divisor_letters(part, problem) & INDETERMINATES:
             raise as_polynomials(part)
+
+
+def _check_whole(problem: Problem) -> None:
+    """A text that assumes "2x is an integer" does not take x to be one, whatever else it says of x."""
+    arithmetic = [part for part in subterms(problem) if part.op in OF_INTEGERS]
+    implied = {arg for part in arithmetic for arg in part.args}
+    said = [h.args[0] for h in problem.hypotheses if (h.op, h.sort) == ("is", "integer") and h.args[0] not in implied]
+    if loose := names(*said) & names(*arithmetic) - declared_names(problem) - INDICES:
+        raise unclear_range(min(loose))
 
 
 def _conclusion(goal: Term) -> Term:

@@ -73,6 +73,9 @@ def check_marks(problem: Problem) -> None:
     """Refuse a reading that would drop the word "polynomial", "roots" or "constant"."""
     everything = [part for term in problem.terms for part in walk(term)]
     for part in everything:
+        claimed = part in parts(problem.goal, "and")
+        if part.name == CONSTANT and part.op == "is" and free(part) and (claimed or part.args[0].op != "var"):
+            raise ambiguous(latex(unmarked(part.args[0])), say("Say which constant it is.", "请写出这个常数。"))
         if part.op in ("divides", "mod", "gcd", "lcm", "cong") and any(arg.op == POLYNOMIAL for arg in part.args):
             raise as_polynomials(part)
         if part.op in ("total", "product", "count") and part.args[0].op == "values":

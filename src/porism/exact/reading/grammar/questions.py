@@ -164,7 +164,7 @@ define("chinese_solutions", lambda declared: declared if declared.condition != T
 @rule("question", "solve {conditions} for {variables}")
 @rule("question", "solve the [following] (equation | system [of equations]) for {2:variables} (: | .) {1:conditions}")
 def _solve(condition: Term, declared: Declaration | None) -> Steps | None:
-    unknowns = tuple(sorted(free(condition), key=lambda variable: variable.name))
+    unknowns = tuple(sorted(free(condition), key=lambda variable: (variable.name == "w", variable.name)))
     return _for_what(declared or Declaration(unknowns), condition) if unknowns else None
 
 

@@ -6,8 +6,9 @@ from itertools import combinations
 from porism.exact.claims.evaluate import constant
 from porism.exact.claims.terms import TRUE, Term, all_of, free, joined, make, names, num, substitute
 from porism.exact.reading.grammar.clauses import FORMULA
+from porism.exact.reading.grammar.items import Item
 from porism.exact.reading.grammar.kinds import IT, about
-from porism.exact.reading.grammar.rules import always, define, rule, same
+from porism.exact.reading.grammar.rules import Parser, always, define, rule, same, terminal
 from porism.exact.reading.polynomials import coefficients
 
 _ROOTS = "(roots | solutions | zeros)"
@@ -15,21 +16,30 @@ _ROOTS = "(roots | solutions | zeros)"
 
 @rule("polynomial", f"{FORMULA} {{relation}}", "[the] (polynomial | quadratic) {relation}")
 def _equation(equation: Term) -> Term | None:
-    """An equation, or the right side of "p(x) = …", as the expression that is 0 at a root."""
-    if equation.op != "eq":
+    """An equation as the expression that is 0 at a root."""
+    if equation.op != "eq" or equation.args[0].op == "call":
         return None
     left, right = equation.args
-    if left.op == "call":
-        return right if free(*left.args) == list(left.args) else None
     return left if right == num(0) else left - right
 
 
+def _named_polynomial(parser: Parser, item: Item) -> Term | None:
+    """The right side of "p(x) = …". It is an equation instead if it is called one, or if p is known from elsewhere."""
+    term = parser.formula(item)
+    if not term or term.op != "eq" or (head := term.args[0]).op != "call" or free(*head.args) != list(head.args):
+        return None
+    others = {other.word for other in parser.items} | {t.text for o in parser.items if o is not item for t in o.tokens}
+    return None if others & {head.name, "equation", "solution", "solutions", "程", "解"} else term.args[1]
+
+
+terminal("named_polynomial", _named_polynomial)
+define("polynomial", same, "[[the] (polynomial | quadratic | function)] {named_polynomial}")
 define("polynomial", same, "[[the] (polynomial | quadratic | cubic)] {expression}")
 
 
 def _unknown(polynomial: Term, *roots: Term) -> str | None:
     letters = names(polynomial) - names(*roots) - {"i"}
-    return "x" if "x" in letters and "y" not in letters else min(letters) if len(letters) == 1 else None
+    return "x" if "x" in letters and not letters & set("yzt") else min(letters) if len(letters) == 1 else None
 
 
 @rule("property", "a (root | solution | zero) (of | to) {polynomial}", "{polynomial} 的一个 (根 | 解)")

@@ -106,6 +106,7 @@ def _with_denials(problem: Problem) -> list[Problem]:
 def _opened(problem: Problem) -> Problem:
     """Moves the claim's leading "for all" and "if" among the hypotheses."""
     hypotheses, goal = [part for h in problem.hypotheses for part in _witnessed(h, problem)], problem.goal
+    bound: set[str] = set()
     while problem.task == "prove" and goal.op in ("forall", "implies"):
         if goal.op == "implies":
             hypotheses += parts(goal.args[0], "and")
@@ -114,9 +115,14 @@ def _opened(problem: Problem) -> Problem:
             earlier = [h for h in hypotheses if name in names(h)]
             # "Let n be an integer. For all n > 1 …" goes on about the same n; "Let x > 0. For all real x …" may not.
             again = [part for part in walk(goal) if part.op == "is" and part.args[0].name == name]
-            if any(h.op not in ("is", *ORDERS) or (again and h not in walk(goal)) for h in earlier):
+            if name in bound or any(h.op not in ("is", *ORDERS) or (again and h not in walk(goal)) for h in earlier):
                 raise unclear_range(name)
+            bound.add(name)
         goal = goal.args[1]
+    # "There is a C with x² ≤ Cx" may ask for one C that serves every x.
+    compared = names(*(part for part in walk(goal) if part.op in ORDERS)) & names(goal)
+    if goal.op == "exists" and (loose := compared - bound - names(*hypotheses) - {"e"}):
+        raise unclear_range(min(loose))
     return replace(problem, hypotheses=tuple(dict.fromkeys(hypotheses)), goal=goal)
 
 

@@ -1,5 +1,6 @@
 """From text to problems: one for each way in which the whole text can be read."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -19,6 +20,7 @@ from porism.exact.claims.terms import (
     parts,
     rewritten,
     substitute,
+    walk,
 )
 from porism.exact.reading.assumed import assumptions
 from porism.exact.reading.grammar import coordinates, numerals, pieces, questions, roots  # noqa: F401  (they add their rules)
@@ -26,6 +28,7 @@ from porism.exact.reading.grammar.definitions import general_equations, with_def
 from porism.exact.reading.grammar.items import Item, items_of, known_tokens, plain_text, with_shared_bounds
 from porism.exact.reading.grammar.kinds import IT, about
 from porism.exact.reading.grammar.layout import restricting_title
+from porism.exact.reading.grammar.letters import INDICES
 from porism.exact.reading.grammar.phrases import with_inverses
 from porism.exact.reading.grammar.references import with_references
 from porism.exact.reading.grammar.rules import VOCABULARY, Parser
@@ -131,7 +134,9 @@ def _bound(steps: Steps, setting: _Setting) -> Iterator[Problem]:
     written = with_references(_assembled(steps))
     sentences = [(step.term, step.defines) for step in steps if set(parts(step.term, "and")) <= set(written.hypotheses)]
     if written.goal.op == "implies" and contains(premise := written.goal.args[0], ("call",)):
-        sentences.append((premise, False))
+        # "If a_n = n, then a_{n+1} = n + 1" may be the step of an induction.
+        if not names(premise) & names(written.goal.args[1]) & INDICES:
+            sentences.append((premise, False))
         written = replace(written, hypotheses=(*written.hypotheses, *parts(premise, "and")), goal=written.goal.args[1])
     for problem in scoped(with_definitions(written, set(general_equations(sentences))), setting.meanings):
         caveat = _caveat(problem, setting.lone, setting.title)
@@ -190,8 +195,21 @@ def _assembled(steps: Steps) -> Problem:
     question, answers = steps[first], [step.term for step in steps if step.role == "answer"]
     if question.role == "simplify" and not answers and free(question.term):
         raise Unreadable(say("Which form is simplest is a matter of taste.", "何为最简形式并不确定。"))
+    if (question.role == "simplify" or "fraction" in roles) and not all(map(_is_simplified, answers)):
+        raise _unfit()
     problem = _question(question, hypotheses, answers)
     return replace(problem, wants_fraction="fraction" in roles and problem.task == "ask")
+
+
+def _is_simplified(answer: Term) -> bool:
+    """Whether its brackets are multiplied out and its fractions are in lowest terms."""
+    for part in walk(answer):
+        whole = [arg.value.numerator for arg in part.args if arg.op == "num"]
+        if part.op == "div" and len(whole) == 2 and math.gcd(*whole) > 1:
+            return False
+        if any(arg.op == "add" for arg in {"mul": part.args, "pow": part.args[:1]}.get(part.op, ())):
+            return False
+    return True
 
 
 def _question(question: Step, hypotheses: tuple[Term, ...], answers: list[Term]) -> Problem:
