@@ -100,6 +100,11 @@ _ASSUMED = [
         ("was taken as the larger minus the smaller. Write the equation.", "按大数减小数理解。请写出等式。"),
     ),
     (
+        r"(?:one|1)[- ]digit|一位数|(?<![\w)] )(?<![\w)])-\d+\$? is a \w+ digit",
+        "positive",
+        ("was taken to be positive. Give the bounds.", "按正整数理解。请写明范围。"),
+    ),
+    (
         r"linear function",
         "",
         ("was taken as ax + b. Write the formula.", "按 ax + b 理解。请写出解析式。"),

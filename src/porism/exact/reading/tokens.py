@@ -184,8 +184,8 @@ def _scan(text: str, tex: bool, vocabulary: Collection[str], signs: Mapping[str,
             new = _letters(piece, text[: found.start()], text[at:], () if tex else vocabulary)
         else:
             if piece == "!=" and not spaced:
-                # "$a!=b$" is typed for "not equal", but not in a formula that already has a factorial.
-                formula = re.split(r"\$|\\\[", text[: found.start()])[-1]
+                # "$a!=b$" is typed for "not equal", but not in a formula that has another factorial.
+                formula = re.split(r"\$|\\\[", text[: found.start()])[-1] + re.split(r"\$|\\\]", text[at:])[0]
                 if not (tex and re.search(r"(?<!\\)!(?!=)", formula)):
                     raise ambiguous("!=", say("Write “≠”, or “! =” for a factorial.", "请写“≠”；阶乘请写“! =”。"))
                 piece, at = "!", at - 1

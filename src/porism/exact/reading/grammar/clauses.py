@@ -79,11 +79,13 @@ def _alike(values: tuple[Term, ...], said: Term) -> list[Term | None]:
     return [about(said, *values), any_of(filter(None, options)) if all(options) else None]
 
 
-define(
-    "simple",
-    lambda fraction: make("eq", Term("gcd", fraction.args), 1) if fraction.op == "div" else None,
-    "[the fraction] {expression} (is (irreducible | in lowest terms) | 是最简分数)",
-)
+@rule("simple", "[the fraction] {expression} (is (irreducible | in lowest terms) | 是最简分数)")
+def _irreducible(fraction: Term) -> Term | None:
+    if fraction.op != "div":
+        return None
+    return all_of([make("eq", Term("gcd", fraction.args), 1), make("ne", fraction.args[1], 0)])
+
+
 define("simple", lambda variables, within: about(within, *variables), "{names} ([is | are | lies] in | 属于) {set}")
 define(
     "simple", lambda pair: make("eq", Term("gcd", pair), 1), "{pair} (are (coprime | relatively prime) | 互质 | 互素)"

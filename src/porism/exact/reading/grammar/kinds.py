@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 
+from porism.exact.claims.evaluate import constant
 from porism.exact.claims.language import Unreadable
 from porism.exact.claims.symbols import CLOSING, NUMBER_SETS, OPENING
 from porism.exact.claims.terms import (
@@ -142,11 +143,9 @@ define("adjectives", lambda rest: marked(rest, CONSTANT), "(fixed | given | ç»™å
 def _divisors(adjectives: Term, whole: Term) -> Term | None:
     """Only with a word that settles whether negative ones count."""
     settled = any(part.op in ("gt", "prime") for part in parts(adjectives, "and"))
-    return (
-        all_of([INTEGER, adjectives, make("divides", IT, whole), make("le", IT, make("abs", whole))])
-        if settled
-        else None
-    )
+    bound = make("le", IT, make("abs", whole))
+    bound = bound if constant(whole) else any_of([bound, make("eq", whole, 0)])
+    return all_of([INTEGER, adjectives, make("divides", IT, whole), bound]) if settled else None
 
 
 @rule("plain_kind", "{adjectives} multiple of {operand}", "[{adjectives}] multiples of {operand}")

@@ -119,11 +119,13 @@ def check_sorts(problem: Problem) -> None:
 
 
 def _check_whole(problem: Problem) -> None:
-    """A text that assumes "2x is an integer" does not take x to be one, whatever else it says of x."""
+    """A text that says "2x is an integer" or "x is not an integer" does not take x to be one."""
     arithmetic = [part for part in subterms(problem) if part.op in OF_INTEGERS]
     implied = {arg for part in arithmetic for arg in part.args}
     said = [h.args[0] for h in problem.hypotheses if (h.op, h.sort) == ("is", "integer") and h.args[0] not in implied]
-    if loose := names(*said) & names(*arithmetic) - declared_names(problem) - INDICES:
+    denied = [part.args[0] for part in subterms(problem) if part.op == "not" and part.args[0].sort == "integer"]
+    declared = {h.args[0].name for h in problem.hypotheses if h.op == "is"}
+    if loose := ((names(*said) - INDICES) | names(*denied)) & names(*arithmetic) - declared:
         raise unclear_range(min(loose))
 
 

@@ -41,7 +41,7 @@ for _op, _english, _chinese in [
 ]:
     define("comparison", partial(_it, _op), f"({_english}) {{value}}")
     define("chinese_comparison", partial(_it, _op), f"({_chinese}) {{expression}}")
-define("comparison", lambda a, b: all_of([_it("gt", a), _it("lt", b)]), "strictly between {value} and {value}")
+define("comparison", lambda a, b: _between(a, b)[0], "strictly between {value} and {value}")
 
 
 @rule("comparison", "(between {value} and | from {value} (to | through)) {value} [,] inclusive [,]")
