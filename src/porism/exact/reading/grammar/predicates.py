@@ -41,7 +41,6 @@ for _op, _english, _chinese in [
 ]:
     define("comparison", partial(_it, _op), f"({_english}) {{value}}")
     define("chinese_comparison", partial(_it, _op), f"({_chinese}) {{expression}}")
-define("comparison", lambda a, b: _between(a, b)[0], "strictly between {value} and {value}")
 
 
 @rule("comparison", "(between {value} and | from {value} (to | through)) {value} [,] inclusive [,]")
@@ -59,6 +58,7 @@ def _between(low: Term, high: Term) -> list[Term]:
     return [all_of(make(bound.op[0] + "t", *bound.args) for bound in closed.args), closed]
 
 
+define("comparison", lambda a, b: _between(a, b)[0], "strictly between {value} and {value}")
 define("factors", lambda first, rest: (first, *(rest or ())), f"{{value}} [(, [and] | {AND}) [by] {{factors}}]")
 
 
