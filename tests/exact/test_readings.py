@@ -19,7 +19,7 @@ def test_the_verdict_fits_the_label(label, text):
     assert decision.verdict != "unknown" or decision.reason
 
 
-@pytest.mark.parametrize("claim", re.findall(r"`([^`]* [^`]*)`", CLAIM_SYNTAX))
+@pytest.mark.parametrize("claim", [text for text in CLAIM_SYNTAX.split("`")[1::2] if " " in text])
 def test_every_example_of_the_claim_syntax_is_decided(claim):
     variables = {"x": "positive real", "y": "[1, 2]", "n": "positive integer"}
     used = {name: domain for name, domain in variables.items() if re.search(rf"(?<![a-z]){name}(?![a-z])", claim)}

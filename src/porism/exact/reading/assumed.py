@@ -3,7 +3,7 @@
 import re
 
 from porism.exact.claims.language import say
-from porism.exact.reading.notation import CJK, PI, TRIGONOMETRY
+from porism.exact.reading.notation import CJK, PI, RELATION, TRIGONOMETRY
 
 _DEGREES = r"°|\\circ|\\degree|degrees"
 _BY = r" *(?:[+*·×]|\\cdot(?!s)|\\times) *"
@@ -103,6 +103,11 @@ _ASSUMED = [
         r"(?:one|1)[- ]digit|一位数|(?<![\w)] )(?<![\w)])-\d+\$? is a \w+ digit",
         "positive",
         ("was taken to be positive. Give the bounds.", "按正整数理解。请写明范围。"),
+    ),
+    (
+        rf"{RELATION} *(?:\d+[a-z]?|[a-z]) +[a-z] *{RELATION}",
+        "",
+        ("was taken as one chain. Put a comma between two formulas.", "按一个连写的式子理解。两个式子之间请加逗号。"),
     ),
     (
         r"linear function",

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from itertools import pairwise
 
-from porism.exact.claims.language import Unreadable, ambiguous, say
+from porism.exact.claims.language import ambiguous, say
 from porism.exact.claims.symbols import ALL_RELATIONS, RELATIONS
-from porism.exact.claims.terms import FALSE, PROPOSITIONS, Term, all_of, any_of, free, make, negated, num, walk
+from porism.exact.claims.terms import FALSE, PROPOSITIONS, Term, all_of, any_of, free, make, negated, walk
 from porism.exact.reading.dots import DOTS
 from porism.exact.reading.expression import ExpressionReader
 from porism.exact.reading.tokens import Token, check_runs, function_names, scan, written
@@ -31,9 +31,6 @@ def read_tokens(tokens: list[Token], functions: Collection[str]) -> Term:
     term = reader.formula()
     if reader.at < len(reader.tokens) or DOTS in walk(term):
         raise reader.stuck()
-    # Here, since a phrase such as "the slope of" may drop the part that has no value.
-    if any(part.op == "div" and part.args[1] == num(0) for part in walk(term)):
-        raise Unreadable(say(f"“{written(tokens)}” has the denominator 0.", f"“{written(tokens)}”中有分母为 0。"))
     return term
 
 

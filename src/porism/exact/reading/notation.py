@@ -13,7 +13,7 @@ from porism.exact.claims.language import ambiguous, say, too_many_readings
 
 MAX_SPELLINGS = 6
 CJK = r"\u3400-\u9fff"
-_RELATION = r"(?:[=<>≤≥≠≡]|\\(?:[lg]eq?(?:slant)?|neq?|equiv)(?![a-z]))"
+RELATION = r"(?:[=<>≤≥≠≡]|\\(?:[lg]eq?(?:slant)?|neq?|equiv)(?![a-z]))"
 PI = r"(?:\\pi|π|\bpi)(?![A-Za-z])"
 TRIGONOMETRY = r"sin|cos|tan|cot|sec|csc"
 
@@ -112,8 +112,8 @@ def _labels(text: str) -> Iterator[str]:
 def _may_be_label(match: re.Match[str]) -> bool:
     before, after = match.string[: match.start()], match.string[match.end() :]
     if match.re is _LABEL_BEFORE:
-        return bool(re.search(_RELATION, after)) and before.count("(") == before.count(")")
-    return bool(re.search(rf"{_RELATION}[^,;\n]*$", before)) and not re.search(r"(?:[A-Za-z]{3}|ln|lg|is|_\w)$", before)
+        return bool(re.search(RELATION, after)) and before.count("(") == before.count(")")
+    return bool(re.search(rf"{RELATION}[^,;\n]*$", before)) and not re.search(r"(?:[A-Za-z]{3}|ln|lg|is|_\w)$", before)
 
 
 _FRACTION = re.compile(
@@ -213,7 +213,7 @@ def _operations(text: str) -> Iterator[str]:
         yield text
         return
     rest = text[found.end() :]
-    if not re.search(rf"{_RELATION}|[Ff]ind|[Ww]hat|求|计算", rest):
+    if not re.search(rf"{RELATION}|[Ff]ind|[Ww]hat|求|计算", rest):
         yield text
     elif re.search(
         rf"(?<![A-Za-z\\])[{found['a']}{found['b']}](?![A-Za-z])", re.sub(r"for (?:all|any)[^.]*\.", "", rest)

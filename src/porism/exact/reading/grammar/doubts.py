@@ -62,6 +62,14 @@ def assumptions(written: Problem, opened: Problem) -> Iterator[str]:
         )
     if any(part.op in ("square", "cube") and _has_fraction(part) for part in walk(claim)):
         yield say("A perfect power was taken to be that of an integer.", "完全平方数、完全立方数按整数的乘方理解。")
+    sorted_letters = {h.args[0].name for h in opened.hypotheses if h.op == "is"}
+    for part in opened.hypotheses:
+        letters = {arg.name for arg in part.args if arg.op == "var"} if part.op in (*ORDERS, "ne") else set()
+        if letters & sorted_letters and (other := letters - sorted_letters):
+            yield say(
+                f"{maths(var(min(other)))} was not taken to be of the kind that it is compared with. Declare it.",
+                f"{maths(var(min(other)))} 未按与之比较的数同类理解。请说明它的范围。",
+            )
     indices = {part.args[0].name for part in subterms(opened) if part.op in ("sum", "prod")}
     for name in sorted(indices & names(*(h for h in opened.hypotheses if h.op == "eq" and len(free(h)) > 1))):
         yield say(

@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from porism.exact.claims.language import Unreadable, say, too_many_readings, unread
-from porism.exact.claims.terms import Term
+from porism.exact.claims.terms import Term, num, walk
 from porism.exact.reading.formula import read_tokens
 from porism.exact.reading.grammar.items import Item
 
@@ -147,7 +147,11 @@ class Parser:
         raise unread(say(" ", "").join(map(str, self.items[max(at - 1, 0) : at + 5])))
 
     def read(self, item: Item) -> Term:
-        return read_tokens(list(item.tokens), self.functions)
+        term = read_tokens(list(item.tokens), self.functions)
+        # Here, since a phrase such as "the slope of" may drop the part that has no value.
+        if any(part.op == "div" and part.args[1] == num(0) for part in walk(term)):
+            raise Unreadable(say(f"“{item}” has the denominator 0.", f"“{item}”中有分母为 0。"))
+        return term
 
     def formula(self, item: Item) -> Term | None:
         if item not in self._formulas:

@@ -129,6 +129,15 @@ def _bounded_being(declared: Declaration, kind: Term) -> Term | None:
 define("setting", lambda declared: declared.condition, "{kind_group}")
 define("setting", lambda declared: _marked_domain(declared.condition, ARBITRARY), f"{EVERY} {{kind_group}}")
 define("setting", lambda variables, kind: about(kind, *variables), "{names} {property}")
+
+
+@rule("setting", "{kind_group} {predicate}")
+def _each_of(declared: Declaration, predicate: Term) -> Term | None:
+    """ "实数 a, b 都不等于 0"."""
+    said = about(predicate, *declared.variables) if len(declared.variables) > 1 else None
+    return said and declared.given(said).condition
+
+
 define("settings", lambda a, b: all_of([a, b or TRUE]), f"{{setting}} [(, [{AND}] | {AND}) [let] {{settings}}]")
 define("assumption", same, "[函数 | the [two] (function | functions)] {conditions}")
 define("assumption", lambda _, b: b, f"{{name}} (be | is) (a | the) function ({_BY} | for which) {{conditions}}")
