@@ -84,7 +84,7 @@ def variants(problem: Problem) -> list[Variant]:
     first.resolved()
     # Nobody asks "solve 2x = 1" meaning integers, but "the least n with n² > 50" is another matter.
     asks = problem.task != "prove" or contains(problem.goal, SELECTIONS)
-    counts = any(name[0] in "nmk" or sort == "integer" for name, sort in first.open.items())
+    counts = any(name[0] in "nmkN" or sort == "integer" for name, sort in first.open.items())
     found: dict[Problem, Variant] = {}
     # Nor "solve |x - 1| = 2" meaning a circle.
     whole = Term("tuple", problem.terms)

@@ -17,6 +17,7 @@ from porism.exact.claims.terms import (
     IMAGINARY,
     ORDERS,
     PREDICATES,
+    QUANTIFIERS,
     Term,
     all_of,
     bound_by,
@@ -29,7 +30,7 @@ from porism.exact.claims.terms import (
     var,
     walk,
 )
-from porism.exact.reading.grammar.marks import as_polynomials, unclear_range
+from porism.exact.reading.grammar.marks import NAMED_ROOTS, as_polynomials, unclear_range
 
 INDICES = frozenset("nmkij")
 INDETERMINATES = frozenset("xyzstuvwλξζXYZ")
@@ -116,6 +117,32 @@ def check_sorts(problem: Problem) -> None:
         # What divides at every integer divides as a polynomial too.
         if not (part.op == "divides" and part in claimed) and _divisor_letters(part, problem) & INDETERMINATES:
             raise as_polynomials(part)
+
+
+def check_borrowed(written: Problem, opened: Problem) -> None:
+    """Refuse to prove "if 2x² = x, then x is even" for integers only: the claim must not narrow what is given."""
+    given = [h for h in opened.hypotheses if not (h.op == "eq" and h.args[0].op == "var" and not free(h.args[1]))]
+    before, after = [part for h in given for part in walk(h)], list(walk(opened.goal))
+
+    def only_claimed(ops: Collection[str]) -> set[str]:
+        return names(*(p for p in after if p.op in ops)) - names(*(p for p in before if p.op in ops))
+
+    bound = {part.args[0].name for part in subterms(written) if part.op in QUANTIFIERS}
+    inner = {variable.name for part in after for variable in bound_by(part)}
+    declared = {h.args[0].name for h in given if h.op == "is"} | (declared_names(opened) & inner)
+    unreal = [h for h in given if h.name == NAMED_ROOTS or (h.op == "is" and h.sort in ("real", "rational"))]
+    roots = names(*(h.args[0] for h in unreal))
+    circular = names(*given) & set("zwω") if not names(*opened.terms) & set("xy") else set()
+    loose = only_claimed(OF_INTEGERS) & set("xyz") & (names(*given) | bound)
+    loose |= only_claimed({*ORDERS, "root", "log", "sin", "cos", "tan"}) & (roots | circular)
+    if opened.task == "prove" and (loose := loose - declared - {"i", "e"}):
+        letter = maths(var(min(loose)))
+        raise Unreadable(
+            say(
+                f"Only the claim shows what kind of number {letter} is. Declare it: “for all integers {letter}”.",
+                f"只有结论暗示了 {letter} 是哪一类数。请声明，如“对任意整数 {letter}”。",
+            )
+        )
 
 
 def _check_whole(problem: Problem) -> None:

@@ -8,6 +8,7 @@ from porism.exact.claims.terms import TRUE, Term, all_of, free, joined, make, na
 from porism.exact.reading.grammar.clauses import FORMULA
 from porism.exact.reading.grammar.items import Item
 from porism.exact.reading.grammar.kinds import IT, about
+from porism.exact.reading.grammar.marks import NAMED_ROOTS, marked
 from porism.exact.reading.grammar.rules import Parser, always, define, rule, same, terminal
 from porism.exact.reading.polynomials import coefficients
 
@@ -45,7 +46,7 @@ def _unknown(polynomial: Term, *roots: Term) -> str | None:
 @rule("property", "a (root | solution | zero) (of | to) {polynomial}", "{polynomial} 的一个 (根 | 解)")
 def _is_root(polynomial: Term) -> Term | None:
     letter = _unknown(polynomial)
-    return make("eq", substitute(polynomial, {letter: IT}), 0) if letter else None
+    return marked(make("eq", substitute(polynomial, {letter: IT}), 0), NAMED_ROOTS) if letter else None
 
 
 @rule(
@@ -57,7 +58,7 @@ def _has_root(polynomial: Term, root: tuple[str, Term]) -> Term | None:
     letter = root[0] or _unknown(polynomial, root[1])
     if not letter or letter not in names(polynomial):
         return None
-    return make("eq", substitute(polynomial, {letter: root[1]}), 0)
+    return marked(make("eq", substitute(polynomial, {letter: root[1]}), 0), NAMED_ROOTS)
 
 
 define("root_value", lambda value: ("", value), "{expression}")
@@ -84,7 +85,8 @@ def _all_roots(roots: tuple[Term, ...], kind: Term | None, polynomial: Term) -> 
     for count in range(1, len(written)):
         total = joined("add", map(partial(joined, "mul"), combinations(roots, count)))
         scaled = total if constant(written[-1]) == 1 else written[-1] * total
-        formulas.append(make("eq", scaled, -written[-1 - count] if count % 2 else written[-1 - count]))
+        formula = make("eq", scaled, -written[-1 - count] if count % 2 else written[-1 - count])
+        formulas.append(marked(formula, NAMED_ROOTS))
     return all_of([said, *formulas])
 
 

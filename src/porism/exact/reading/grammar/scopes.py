@@ -29,7 +29,7 @@ from porism.exact.claims.terms import (
 from porism.exact.reading.grammar.doubts import assumptions
 from porism.exact.reading.grammar.identities import with_identities
 from porism.exact.reading.grammar.kinds import IT, about, is_a
-from porism.exact.reading.grammar.letters import alike, check_sorts, declared_names, with_constants
+from porism.exact.reading.grammar.letters import alike, check_borrowed, check_sorts, declared_names, with_constants
 from porism.exact.reading.grammar.marks import DENIAL, ROOTS, check_always, check_marks, unclear_range, unmarked
 from porism.exact.reading.grammar.values import OPEN
 
@@ -69,6 +69,7 @@ def _scoped(written: Problem) -> Problem:
         for term in problem.terms:
             _check_bindings(term, outside, declared)
     check_marks(problem)
+    check_borrowed(written, problem)
     _check_shapes(problem := problem.mapped(unmarked))
     check_sorts(problem)
     return replace(problem, assumptions=tuple(assumptions(written, problem)))
