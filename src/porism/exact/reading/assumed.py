@@ -3,7 +3,7 @@
 import re
 
 from porism.exact.claims.language import say
-from porism.exact.reading.notation import CJK, PI, TRIGONOMETRY
+from porism.exact.reading.notation import CJK, PI, RELATION, TRIGONOMETRY
 
 _DEGREES = r"°|\\circ|\\degree|degrees"
 _BY = r" *(?:[+*·×]|\\cdot(?!s)|\\times) *"
@@ -88,6 +88,26 @@ _ASSUMED = [
         r" and (?:integer|real|rational)",
         "",
         ("was taken to restrict only its first letter. Describe each.", "按只限定第一个字母理解。请分别说明。"),
+    ),
+    (
+        r"(?s)(?:°|\\circ).*it is \$?\d+\$?\.",
+        TRIGONOMETRY,
+        ("was taken to give its answer in radians. Write °.", "答案按弧度理解。请写 °。"),
+    ),
+    (
+        r"(?:whose|a) difference",
+        "",
+        ("was taken as the larger minus the smaller. Write the equation.", "按大数减小数理解。请写出等式。"),
+    ),
+    (
+        r"(?:one|1)[- ]digit|一位数|(?<![\w)] )(?<![\w)])-\d+\$? is a \w+ digit",
+        "positive",
+        ("was taken to be positive. Give the bounds.", "按正整数理解。请写明范围。"),
+    ),
+    (
+        rf"{RELATION} *(?:\d+[a-z]?|[a-z]) +[a-z] *{RELATION}",
+        "",
+        ("was taken as one chain. Put a comma between two formulas.", "按一个连写的式子理解。两个式子之间请加逗号。"),
     ),
     (
         r"linear function",

@@ -19,6 +19,7 @@ from porism.exact.claims.terms import (
     free,
     fresh,
     make,
+    names,
     num,
     walk,
 )
@@ -42,10 +43,9 @@ def _branching(goal: Goal) -> list[Term]:
 def by_known_branch(goal: Goal, prover: Prover) -> Step | None:
     """An absolute value, minimum or definition by cases whose branch the hypotheses decide."""
     for term in _branching(goal):
+        deciding = prover.routine if free(term) else prover.citing("compute")
         for place, (conditions, value) in enumerate(branches(term)):
-            if not any(term in walk(c) for c in conditions) and all(
-                prover.routine(goal.claiming(c)) for c in conditions
-            ):
+            if not any(term in walk(c) for c in conditions) and all(deciding(goal.claiming(c)) for c in conditions):
                 shown = prover.citing("branch", term, num(place))
                 return committed(prover.by(goal, "rewrite", term, value, then=[shown, prover]))
     return None
@@ -184,6 +184,14 @@ def by_tangent(goal: Goal, prover: Prover) -> Step | None:
                 )
     onward = prover.routine.after("tangent")
     return next(filter(None, (prover.having(goal, [lemma], onward) for lemma in found)), None)
+
+
+def by_bernoulli(goal: Goal, prover: Prover) -> Step | None:
+    """For a power whose base moves with its exponent, where induction has no hold."""
+    for power in (t for t in subterms(goal) if t.op == "pow" and goal.claim.op in ORDERS):
+        if names(power.args[0]) & names(power.args[1]):
+            return prover.having(goal, [cited(prover, "bernoulli", *power.args)], prover.routine)
+    return None
 
 
 def by_roots(goal: Goal, prover: Prover) -> Step | None:

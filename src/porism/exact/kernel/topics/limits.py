@@ -88,6 +88,12 @@ def by_substitution(region: Region, mapping: Term, point: Term) -> Term | None:
     return None
 
 
+def end_value(work: Work | None, region: Region, mapping: Term, end: Term, side: int) -> Term:
+    """The limit at an end of an interval on which the function is defined."""
+    value = by_substitution(region, mapping, end)
+    return one_sided(work, region, mapping, end, side) if value is None else value
+
+
 def limit(work: Work, region: Region, term: Term) -> Term:
     """A number, ±∞, or `NO_VALUE`."""
     mapping, point = term.args
@@ -121,7 +127,12 @@ def limit(work: Work, region: Region, term: Term) -> Term:
         del work.facts[start:]
         work.note("substitution", term, value)
     elif len(values) > 1:
-        work.note("sides agree", term, values[0])
+        noted = work.facts[start:]
+        if len(noted) == 2 and not infinite(point) and noted[0].terms[1:] == noted[1].terms[1:]:
+            del work.facts[start:]
+            work.note("expansion", term, *noted[0].terms[1:])
+        else:
+            work.note("sides agree", term, values[0])
     return values[0]
 
 

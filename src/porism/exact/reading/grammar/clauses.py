@@ -58,7 +58,7 @@ define(
 )
 define("simple", lambda a, _, b: marked(make("eq", a, b), ALWAYS), "{value} {written_as} {value}")
 define("written_as", always(True), "can be (written | expressed | rewritten | factored) (as | in the form)")
-define("simple", lambda value, predicate: about(predicate, value), "{value} {predicate}")
+define("simple", lambda x, said: about(said, x) if said != TRUE or x.op == "var" else None, "{value} {predicate}")
 define("simple", partial(make, "eq"), "{value} (is | equals | 是 | 为) {value}")
 define(
     "simple",
@@ -79,11 +79,13 @@ def _alike(values: tuple[Term, ...], said: Term) -> list[Term | None]:
     return [about(said, *values), any_of(filter(None, options)) if all(options) else None]
 
 
-define(
-    "simple",
-    lambda fraction: make("eq", Term("gcd", fraction.args), 1) if fraction.op == "div" else None,
-    "[the fraction] {expression} (is (irreducible | in lowest terms) | 是最简分数)",
-)
+@rule("simple", "[the fraction] {expression} (is (irreducible | in lowest terms) | 是最简分数)")
+def _irreducible(fraction: Term) -> Term | None:
+    if fraction.op != "div":
+        return None
+    return all_of([make("eq", Term("gcd", fraction.args), 1), make("ne", fraction.args[1], 0)])
+
+
 define("simple", lambda variables, within: about(within, *variables), "{names} ([is | are | lies] in | 属于) {set}")
 define(
     "simple", lambda pair: make("eq", Term("gcd", pair), 1), "{pair} (are (coprime | relatively prime) | 互质 | 互素)"
@@ -343,13 +345,20 @@ define("declared", lambda declared, claim: all_of([declared.condition, claim]), 
 define("existence", partial(_exists, claim=None), f"({_THERE_IS} | 存在) {{kind_group}}")
 define("existence", lambda a, b: _exists(b, a), "存在满足 {conditions} 的 {variables}")
 define("existence", lambda a, b: make("not", _exists(b, a)), "不存在满足 {conditions} 的 {variables}")
-define("existence", _exists, f"({_THERE_IS} [some | at least one] | 存在) {_BODY}", "for some {declaration} , {clause}")
-define(
-    "existence",
-    lambda declared, claim: make("not", _exists(declared, claim)),
-    f"({_THERE_IS} no | there (does | do) not exist [any] | 不存在) {_BODY}",
-    "no {variables} (satisfies | satisfy) {conditions}",
-)
+
+
+@rule("existence", f"({_THERE_IS} [some | at least one] | 存在) {_BODY}", "for some {declaration} , {clause}")
+def _there_is(declared: Declaration, claim: Term) -> Term | None:
+    """None for "… δ such that if |x| < δ, then …", which is about every x and does not say so."""
+    return None if claim.op == "implies" else _exists(declared, claim)
+
+
+@rule("existence", f"({_THERE_IS} no | there (does | do) not exist [any] | 不存在) {_BODY}")
+@rule("existence", "no {variables} (satisfies | satisfy) {conditions}")
+def _there_is_none(declared: Declaration, claim: Term) -> Term | None:
+    """None if a part is about other things, and so may be a claim of its own."""
+    inside = all(names(part) & names(*declared.variables) for part in parts(claim, "and"))
+    return make("not", said) if inside and (said := _there_is(declared, claim)) else None
 
 
 @rule("existence", f"({_THERE_IS} (a unique | exactly one) | 存在唯一 [的]) {_BODY}")

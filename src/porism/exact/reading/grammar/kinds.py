@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 
+from porism.exact.claims.evaluate import constant
 from porism.exact.claims.language import Unreadable
 from porism.exact.claims.symbols import CLOSING, NUMBER_SETS, OPENING
 from porism.exact.claims.terms import (
@@ -142,11 +143,9 @@ define("adjectives", lambda rest: marked(rest, CONSTANT), "(fixed | given | ç»™å
 def _divisors(adjectives: Term, whole: Term) -> Term | None:
     """Only with a word that settles whether negative ones count."""
     settled = any(part.op in ("gt", "prime") for part in parts(adjectives, "and"))
-    return (
-        all_of([INTEGER, adjectives, make("divides", IT, whole), make("le", IT, make("abs", whole))])
-        if settled
-        else None
-    )
+    bound = make("le", IT, make("abs", whole))
+    bound = bound if constant(whole) else any_of([bound, make("eq", whole, 0)])
+    return all_of([INTEGER, adjectives, make("divides", IT, whole), bound]) if settled else None
 
 
 @rule("plain_kind", "{adjectives} multiple of {operand}", "[{adjectives}] multiples of {operand}")
@@ -294,7 +293,7 @@ Totals = tuple[tuple[Fold, Term], ...]
 
 def _geometric_mean(numbers: tuple[Term, ...]) -> Term:
     mean = make("root", Term("mul", numbers), len(numbers))
-    return make("cases", all_of(make("ge", x, 0) for x in numbers), mean) if not free(*numbers) else mean
+    return make("cases", all_of(make("ge", x, 0) for x in numbers), mean)
 
 
 define("mean", always(lambda numbers: Term("add", numbers) / len(numbers)), "average | [arithmetic] mean")

@@ -17,6 +17,7 @@ from porism.exact.claims.terms import (
     IMAGINARY,
     ORDERS,
     PREDICATES,
+    QUANTIFIERS,
     Term,
     all_of,
     bound_by,
@@ -29,7 +30,7 @@ from porism.exact.claims.terms import (
     var,
     walk,
 )
-from porism.exact.reading.grammar.marks import as_polynomials
+from porism.exact.reading.grammar.marks import NAMED_ROOTS, as_polynomials, unclear_range
 
 INDICES = frozenset("nmkij")
 INDETERMINATES = frozenset("xyzstuvwλξζXYZ")
@@ -61,6 +62,7 @@ def with_constants(problem: Problem, stated: Collection[str] = ()) -> list[Probl
     counting = [arg for part in everything if part.op in (*OF_INTEGERS, "member") for arg in part.args]
     counting += [limit for part in everything if part.op in ("sum", "prod") for limit in part.args[1:3]]
     own |= names(*(arg for arg in counting if not contains(arg, ("floor", "ceil", "abs", "re", "im"))))
+    own |= names(*(definition.args[0] for definition in problem.definitions))
     premises = [part.args[0] for part in everything if part.op == "implies"]
     given = [h for h in parts(all_of([*problem.hypotheses, *premises]), "and") if h.op in COMPARISONS]
     own |= {h.args[0].name for h in given if names(h.args[1]) <= set("abcdfj")}
@@ -70,7 +72,9 @@ def with_constants(problem: Problem, stated: Collection[str] = ()) -> list[Probl
     ops = {part.op for part in everything}
     exponential = any(p.op == "pow" and p.args[0] == var("e") and free(p.args[1]) for p in everything)
     own |= {"e"} if "e" in names(*given) and written & {"d", "f"} and not exponential and "log" not in ops else set()
-    in_row = {"e": bool(written & {"d", "f"}) and not exponential, "i": "j" in letters | declared_names(problem)}
+    # Beside other letters and no exponent, e is as often a number of edges or an eccentricity.
+    plain_e = bool(letters - {"e", "i"} or written & {"d", "f"}) and not exponential and not ops & {"log", "pi"}
+    in_row = {"e": plain_e, "i": "j" in letters | declared_names(problem)}
     # "If e < x" puts a condition on x, or on both.
     in_row |= {h.args[0].name: True for h in given}
     choices: list[list[dict[str, Term]]] = []
@@ -107,11 +111,49 @@ def check_sorts(problem: Problem) -> None:
                 "横线可能不表示共轭。请声明该字母为复数。",
             )
             raise ambiguous(latex(part), say(*cure))
+    _check_whole(problem)
     claimed = parts(_conclusion(problem.goal), "and")
     for part in divisions(problem):
         # What divides at every integer divides as a polynomial too.
         if not (part.op == "divides" and part in claimed) and _divisor_letters(part, problem) & INDETERMINATES:
             raise as_polynomials(part)
+
+
+def check_borrowed(written: Problem, opened: Problem) -> None:
+    """Refuse to prove "if 2x² = x, then x is even" for integers only: the claim must not narrow what is given."""
+    given = [h for h in opened.hypotheses if not (h.op == "eq" and h.args[0].op == "var" and not free(h.args[1]))]
+    before, after = [part for h in given for part in walk(h)], list(walk(opened.goal))
+
+    def only_claimed(ops: Collection[str]) -> set[str]:
+        return names(*(p for p in after if p.op in ops)) - names(*(p for p in before if p.op in ops))
+
+    bound = {part.args[0].name for part in subterms(written) if part.op in QUANTIFIERS}
+    inner = {variable.name for part in after for variable in bound_by(part)}
+    declared = {h.args[0].name for h in given if h.op == "is"} | (declared_names(opened) & inner)
+    unreal = [h for h in given if h.name == NAMED_ROOTS or (h.op == "is" and h.sort in ("real", "rational"))]
+    roots = names(*(h.args[0] for h in unreal))
+    circular = names(*given) & set("zwω") if not names(*opened.terms) & set("xy") else set()
+    loose = only_claimed(OF_INTEGERS) & set("xyz") & (names(*given) | bound)
+    loose |= only_claimed({*ORDERS, "root", "log", "sin", "cos", "tan"}) & (roots | circular)
+    if opened.task == "prove" and (loose := loose - declared - {"i", "e"}):
+        letter = maths(var(min(loose)))
+        raise Unreadable(
+            say(
+                f"Only the claim shows what kind of number {letter} is. Declare it: “for all integers {letter}”.",
+                f"只有结论暗示了 {letter} 是哪一类数。请声明，如“对任意整数 {letter}”。",
+            )
+        )
+
+
+def _check_whole(problem: Problem) -> None:
+    """A text that says "2x is an integer" or "x is not an integer" does not take x to be one."""
+    arithmetic = [part for part in subterms(problem) if part.op in OF_INTEGERS]
+    implied = {arg for part in arithmetic for arg in part.args}
+    said = [h.args[0] for h in problem.hypotheses if (h.op, h.sort) == ("is", "integer") and h.args[0] not in implied]
+    denied = [part.args[0] for part in subterms(problem) if part.op == "not" and part.args[0].sort == "integer"]
+    declared = {h.args[0].name for h in problem.hypotheses if h.op == "is"}
+    if loose := ((names(*said) - INDICES) | names(*denied)) & names(*arithmetic) - declared:
+        raise unclear_range(min(loose))
 
 
 def _conclusion(goal: Term) -> Term:

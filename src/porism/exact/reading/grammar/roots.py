@@ -6,8 +6,10 @@ from itertools import combinations
 from porism.exact.claims.evaluate import constant
 from porism.exact.claims.terms import TRUE, Term, all_of, free, joined, make, names, num, substitute
 from porism.exact.reading.grammar.clauses import FORMULA
+from porism.exact.reading.grammar.items import Item
 from porism.exact.reading.grammar.kinds import IT, about
-from porism.exact.reading.grammar.rules import always, define, rule, same
+from porism.exact.reading.grammar.marks import NAMED_ROOTS, marked
+from porism.exact.reading.grammar.rules import Parser, always, define, rule, same, terminal
 from porism.exact.reading.polynomials import coefficients
 
 _ROOTS = "(roots | solutions | zeros)"
@@ -15,27 +17,36 @@ _ROOTS = "(roots | solutions | zeros)"
 
 @rule("polynomial", f"{FORMULA} {{relation}}", "[the] (polynomial | quadratic) {relation}")
 def _equation(equation: Term) -> Term | None:
-    """An equation, or the right side of "p(x) = …", as the expression that is 0 at a root."""
-    if equation.op != "eq":
+    """An equation as the expression that is 0 at a root."""
+    if equation.op != "eq" or equation.args[0].op == "call":
         return None
     left, right = equation.args
-    if left.op == "call":
-        return right if free(*left.args) == list(left.args) else None
     return left if right == num(0) else left - right
 
 
+def _named_polynomial(parser: Parser, item: Item) -> Term | None:
+    """The right side of "p(x) = …". It is an equation instead if it is called one, or if p is known from elsewhere."""
+    term = parser.formula(item)
+    if not term or term.op != "eq" or (head := term.args[0]).op != "call" or free(*head.args) != list(head.args):
+        return None
+    others = {other.word for other in parser.items} | {t.text for o in parser.items if o is not item for t in o.tokens}
+    return None if others & {head.name, "equation", "solution", "solutions", "程", "解"} else term.args[1]
+
+
+terminal("named_polynomial", _named_polynomial)
+define("polynomial", same, "[[the] (polynomial | quadratic | function)] {named_polynomial}")
 define("polynomial", same, "[[the] (polynomial | quadratic | cubic)] {expression}")
 
 
 def _unknown(polynomial: Term, *roots: Term) -> str | None:
     letters = names(polynomial) - names(*roots) - {"i"}
-    return "x" if "x" in letters and "y" not in letters else min(letters) if len(letters) == 1 else None
+    return "x" if "x" in letters and not letters & set("yzt") else min(letters) if len(letters) == 1 else None
 
 
 @rule("property", "a (root | solution | zero) (of | to) {polynomial}", "{polynomial} 的一个 (根 | 解)")
 def _is_root(polynomial: Term) -> Term | None:
     letter = _unknown(polynomial)
-    return make("eq", substitute(polynomial, {letter: IT}), 0) if letter else None
+    return marked(make("eq", substitute(polynomial, {letter: IT}), 0), NAMED_ROOTS) if letter else None
 
 
 @rule(
@@ -47,7 +58,7 @@ def _has_root(polynomial: Term, root: tuple[str, Term]) -> Term | None:
     letter = root[0] or _unknown(polynomial, root[1])
     if not letter or letter not in names(polynomial):
         return None
-    return make("eq", substitute(polynomial, {letter: root[1]}), 0)
+    return marked(make("eq", substitute(polynomial, {letter: root[1]}), 0), NAMED_ROOTS)
 
 
 define("root_value", lambda value: ("", value), "{expression}")
@@ -74,7 +85,8 @@ def _all_roots(roots: tuple[Term, ...], kind: Term | None, polynomial: Term) -> 
     for count in range(1, len(written)):
         total = joined("add", map(partial(joined, "mul"), combinations(roots, count)))
         scaled = total if constant(written[-1]) == 1 else written[-1] * total
-        formulas.append(make("eq", scaled, -written[-1 - count] if count % 2 else written[-1 - count]))
+        formula = make("eq", scaled, -written[-1 - count] if count % 2 else written[-1 - count])
+        formulas.append(marked(formula, NAMED_ROOTS))
     return all_of([said, *formulas])
 
 

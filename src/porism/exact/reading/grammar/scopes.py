@@ -29,7 +29,7 @@ from porism.exact.claims.terms import (
 from porism.exact.reading.grammar.doubts import assumptions
 from porism.exact.reading.grammar.identities import with_identities
 from porism.exact.reading.grammar.kinds import IT, about, is_a
-from porism.exact.reading.grammar.letters import alike, check_sorts, declared_names, with_constants
+from porism.exact.reading.grammar.letters import alike, check_borrowed, check_sorts, declared_names, with_constants
 from porism.exact.reading.grammar.marks import DENIAL, ROOTS, check_always, check_marks, unclear_range, unmarked
 from porism.exact.reading.grammar.values import OPEN
 
@@ -69,6 +69,7 @@ def _scoped(written: Problem) -> Problem:
         for term in problem.terms:
             _check_bindings(term, outside, declared)
     check_marks(problem)
+    check_borrowed(written, problem)
     _check_shapes(problem := problem.mapped(unmarked))
     check_sorts(problem)
     return replace(problem, assumptions=tuple(assumptions(written, problem)))
@@ -106,6 +107,7 @@ def _with_denials(problem: Problem) -> list[Problem]:
 def _opened(problem: Problem) -> Problem:
     """Moves the claim's leading "for all" and "if" among the hypotheses."""
     hypotheses, goal = [part for h in problem.hypotheses for part in _witnessed(h, problem)], problem.goal
+    bound: set[str] = set()
     while problem.task == "prove" and goal.op in ("forall", "implies"):
         if goal.op == "implies":
             hypotheses += parts(goal.args[0], "and")
@@ -114,9 +116,14 @@ def _opened(problem: Problem) -> Problem:
             earlier = [h for h in hypotheses if name in names(h)]
             # "Let n be an integer. For all n > 1 …" goes on about the same n; "Let x > 0. For all real x …" may not.
             again = [part for part in walk(goal) if part.op == "is" and part.args[0].name == name]
-            if any(h.op not in ("is", *ORDERS) or (again and h not in walk(goal)) for h in earlier):
+            if name in bound or any(h.op not in ("is", *ORDERS) or (again and h not in walk(goal)) for h in earlier):
                 raise unclear_range(name)
+            bound.add(name)
         goal = goal.args[1]
+    # "There is a C with x² ≤ Cx" may ask for one C that serves every x.
+    compared = names(*(part for part in walk(goal) if part.op in ORDERS)) & names(goal)
+    if goal.op == "exists" and (loose := compared - bound - names(*hypotheses) - {"e"}):
+        raise unclear_range(min(loose))
     return replace(problem, hypotheses=tuple(dict.fromkeys(hypotheses)), goal=goal)
 
 

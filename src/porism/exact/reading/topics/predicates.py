@@ -1,8 +1,8 @@
-"""What exercises claim of functions, series, matrices, sets and formulas."""
+"""What exercises claim of a single thing, and of limits, series and derivatives."""
 
 from collections.abc import Callable
 
-from porism.exact.claims.terms import Term, make
+from porism.exact.claims.terms import Term, make, rewritten
 from porism.exact.claims.topics.exercise import named
 from porism.exact.reading.grammar.rules import always, same
 from porism.exact.reading.topics.formula import LOGIC
@@ -10,13 +10,13 @@ from porism.exact.reading.topics.phrases import (
     UNSTATED,
     define,
     derived,
-    joiners,
     limited,
-    listing,
-    members,
     rule,
     words,
 )
+
+SUBJECT = Term("subject")
+_AND = "(, | [,] (and | but | 且 | 并 且 | 但))"
 
 
 def operation(op: str, name: str = "") -> Callable[..., Term]:
@@ -35,6 +35,27 @@ def affirmed(yes: bool, claim: Term) -> Term:
     return claim if yes else _denied(claim)
 
 
+def predicate(action: Callable[..., Term | None], *patterns: str) -> None:
+    """What follows a subject. Several may share one, as in "is invertible and has rank 2"."""
+    define("predicate", lambda *args: action(SUBJECT, *args), *patterns)
+
+
+@rule("claim", "{subject} {predicates}")
+def said_of(subject: Term, claim: Term) -> Term:
+    return rewritten(claim, lambda part: subject if part == SUBJECT else part)
+
+
+define("predicates", same, "{predicate}")
+define("predicates", both, "{predicate} {furthers}")
+define("furthers", same, f"{_AND} {{further}}")
+define("furthers", both, f"{_AND} {{further}} {{furthers}}")
+define("further", same, "{predicate}")
+define("further", lambda yes, value: affirmed(yes, make("eq", SUBJECT, value)), "{equals} {plain}")
+define(
+    "claim",
+    lambda subject, claim, answer: make("exactly_when", said_of(subject, claim), answer),
+    "{subject} {predicate} [,] (if and only if | iff | (exactly | precisely) (when | for) | 当 且 仅 当) {answer}",
+)
 words("is", {True: "(is | are | 是 | 为)", False: "((is | are) not | 不 是 | 不 为)"})
 words(
     "equals",
@@ -66,7 +87,9 @@ _QUALITIES: list[tuple[Callable[[Term], Term], str, str]] = [
     (lambda a: make("eq", make("transpose", a), -a), "[a] (skew symmetric | antisymmetric) [matrix]", "反 对 称"),
     (lambda a: make("eq", make("transpose", a) * a, Term("identity")), "[an] orthogonal [matrix]", "正 交"),
     (lambda a: make("eq", make("matrix_power", a, 2), a), "[an] idempotent [matrix]", "幂 等"),
-    (operation("tautology"), "(a tautology | always true | logically valid)", "(重 言 式 | 永 真 式)"),
+    (operation("nilpotent"), "[a] nilpotent [matrix]", "幂 零"),
+    (operation("definite"), "[a] positive definite [matrix]", "正 定"),
+    (operation("tautology"), "(a tautology | always true | [logically] valid)", "(重 言 式 | 永 真 式)"),
     (
         lambda f: _denied(make("satisfiable", f)),
         "(a contradiction | unsatisfiable | always false)",
@@ -83,7 +106,9 @@ for _make, _english, _chinese in _QUALITIES:
     define("quality", always(_make), _english, f"{_chinese} [矩 阵 | 的]")
 words("copula", {True: "[是 | 为]", False: "不 [是]"})
 define("copula", same, "{is}")
-define("claim", lambda thing, yes, quality: affirmed(yes, quality(thing)), "{subject} {copula} {quality}")
+predicate(lambda thing, yes, quality: affirmed(yes, quality(thing)), "{copula} {quality}")
+define("furthers", lambda quality: _denied(quality(SUBJECT)), "[,] but not {quality}")
+define("furthers", lambda quality: quality(SUBJECT), "and {quality}")
 _VERBS: list[tuple[Callable[[Term], Term], str]] = [
     (operation("converges"), "converges"),
     (lambda s: _denied(make("converges", s)), "(diverges | does not converge)"),
@@ -94,20 +119,34 @@ _VERBS: list[tuple[Callable[[Term], Term], str]] = [
     (lambda s: _denied(make("exists_limit", s)), "(does not exist | fails to exist | 不 存 在)"),
     (lambda s: _denied(make("exists_limit", make("sequence_limit", s))), "(has no limit | 没 有 极 限)"),
     (operation("invertible"), "has an inverse"),
+    (lambda a: make("eq", make("inverse_matrix", a), a), "is its own inverse"),
+    (operation("full_rank"), "(has full rank | 满 秩)"),
+    (operation("no_real_eigenvalue"), "(has no real (eigenvalue | eigenvalues) | (没 有 | 无) 实 [数] 特 征 值)"),
+    (
+        operation("tautology"),
+        "(is true for (all | every) (truth (values | assignment | assignments)) [of the variables])",
+    ),
     (lambda a: _denied(make("invertible", a)), "(has no inverse | does not have an inverse)"),
 ]
 for _make, _pattern in _VERBS:
-    define("claim", _make, f"{{subject}} {_pattern}")
+    predicate(_make, _pattern)
 
 # Calculus.
+predicate(
+    operation("converges_to"),
+    "(converges to | tends to | has [the] limit | 收 敛 (于 | 到)) {thing}",
+    "(converges | is convergent) [,] (with | and has) [the] (sum | value | limit) {thing}",
+    "(converges | is convergent) [,] and [that] its (sum | value | limit) (is | equals) {thing}",
+    "收 敛 [,] [且] [其] (和 | 值 | 极 限) (为 | 是 | 等 于) {thing}",
+)
+predicate(lambda s, total: make("eq", make("summed", s), total), "(sums to | has [the] sum) {thing}")
+predicate(lambda f, _: make("tautology", f), "is true for all [truth] values of {names}")
 define(
     "claim",
-    operation("converges_to"),
-    "{subject} (converges to | tends to | has [the] limit | 收 敛 (于 | 到)) {thing}",
-    "{subject} (converges | is convergent) [,] (and | with) [its | has] (sum | value | limit) [is | equals] {thing}",
-    "{subject} 收 敛 [,] [且] [其] (和 | 值 | 极 限) (为 | 是 | 等 于) {thing}",
+    lambda f, x, slope: make("eq", derived(1, f, x, None), slope),
+    "differentiating {subject} [{variable}] (gives | yields) {plain}",
+    "[对] {owner} [{variable}] 求 导 [,] [可] 得 {plain}",
 )
-define("claim", lambda s, total: make("eq", make("summed", s), total), "{subject} (sums to | has [the] sum) {thing}")
 define(
     "claim",
     lambda s, end: make("converges_to", s, end) if end.op in ("infinity", "neg") else None,
@@ -151,6 +190,7 @@ define(
     lambda f, relation: both(make("mentioned", f), relation),
     "{subject} (satisfies | is a solution (of | to) | solves | 满 足) [the [differential] equation | [微 分] 方 程] "
     "{relation}",
+    "{subject} has {relation}",
 )
 words("regular", {"continuous": "(continuous | 连 续)", "differentiable": "(differentiable | 可 导 | 可 微)"})
 define(
@@ -177,138 +217,10 @@ for _name, _noun in (
     ("size", "cardinality"),
 ):
     define(
-        "claim",
-        lambda s, v, op=_name: make("eq", make(op, s), v),
-        f"{{subject}} has [a | the] {_noun} [equal to] {{thing}}",
+        "measure",
+        lambda value, op=_name: make("eq", make(op, SUBJECT), value),
+        f"[a | the] {_noun} [equal to | of] {{amount}}",
     )
-
-# Matrices.
-listing("values", "formula")
-define("thing", operation("spectrum"), "the [set of] eigenvalues of {subject}", "{owner} 的 [全 部 | 所 有] 特 征 值")
-define(
-    "claim",
-    operation("eigenvalues"),
-    "the eigenvalues of {1:subject} are [exactly] {2:values}",
-    "the only eigenvalue of {1:subject} is {2:values}",
-    "{1:subject} has [the] eigenvalues {2:values}",
-    "{2:values} are the eigenvalues of {1:subject}",
-    "{1:owner} 的 [全 部 | 所 有] 特 征 值 [分 别] (是 | 为) {2:values}",
-)
-# These may list only some of them, and are read both ways.
-define("claim", operation("eigenvalues", "some"), "{subject} has eigenvalues {values}", "{owner} 有 特 征 值 {values}")
-define(
-    "claim",
-    lambda value, yes, a: affirmed(yes, make("eigenvalue", a, value)),
-    "{formula} {is} an eigenvalue of {subject}",
-    "{formula} {is} {owner} 的 [一 个] 特 征 值",
-)
-define(
-    "belonging",
-    same,
-    "[,] (with | for | corresponding to | associated with | belonging to) [the] [corresponding] eigenvalue {formula}",
-    "[,] (for | corresponding to) {equation}",
-)
-define("belonging", same, "[的] (属 于 | 对 应 [于]) [特 征 值] {formula}")
-define(
-    "claim",
-    lambda v, yes, a, value: affirmed(yes, make("eigenvector", a, v, *[value] * (value is not None))),
-    "{subject} {is} an eigenvector of {subject} [{belonging}]",
-    "{owner} {is} {owner} [{belonging}] 的 [一 个] 特 征 向 量",
-    "{owner} {is} {owner} 的 [一 个] 特 征 向 量 , 对 应 [的] 特 征 值 (为 | 是) {formula}",
-)
-define(
-    "claim",
-    lambda a, yes, field: affirmed(yes, named("diagonalisable", field or "", a)),
-    "{1:subject} {2:is} (diagonalizable | diagonalisable) [{3:over}]",
-    "{1:owner} [{3:over}] {2:copula} (可 [以] | 能) [相 似] 对 角 化",
-)
-define(
-    "pair",
-    operation("tuple"),
-    "[the] [matrices | sets | formulas | propositions | statements] {owner} (and | 与 | 和) {owner}",
-)
-words("commuting", {True: "(commute | 可 交 换)", False: "(do not commute | 不 可 交 换)"})
-define("claim", lambda p, yes: affirmed(yes, make("commute", *p.args)), "{pair} {commuting}")
-define(
-    "claim",
-    lambda p: make("eq", make("inverse_matrix", p.args[0]), p.args[1]),
-    "{pair} (are inverses [of each other] | 互 [为] 逆 [矩 阵])",
-)
-words(
-    "independent", {True: "(are linearly independent | 线 性 无 关)", False: "(are linearly dependent | 线 性 相 关)"}
-)
-listing("owners", "owner")
-define(
-    "claim",
-    lambda vs, yes: affirmed(yes, make("independent", *members(vs))),
-    "[the] [vectors | 向 量 组] {owners} {independent}",
-)
-
-# Sets and logic.
-words("inclusion", {"equal": "(subset | 子 集)", "proper": "(proper subset | 真 子 集)"})
-define(
-    "claim",
-    lambda a, yes, name, b: affirmed(yes, named("subset", name, a, b)),
-    "{1:thing} {2:is} a {3:inclusion} of {4:thing}",
-    "{1:owner} {2:is} {4:owner} 的 {3:inclusion}",
-)
-define("claim", lambda p: make("eq", make("intersection", *p.args), Term("finite")), "{pair} (are disjoint | 不 相 交)")
-define("claim", lambda p: make("eq", *p.args), "{pair} (are equal | 相 等)")
-words(
-    "counted",
-    {
-        "size": "(element | elements | members | 元 素)",
-        "subsets": "(subsets | 子 集)",
-        "proper_subsets": "(proper subsets | 真 子 集)",
-    },
-)
-define(
-    "claim",
-    lambda s, count, op: make("eq", make(op, s), count),
-    "{subject} (has | contains) [exactly] {count} {counted}",
-    "{subject} [中] [共 | 恰 [好]] (有 | 含 有) {count} 个 {counted}",
-)
-define("claim", lambda s, op, count: make("eq", make(op, s), count), "{owner} 的 {counted} [共] 有 {count} 个")
-define(
-    "claim",
-    lambda a, yes, b: affirmed(yes, make("equivalent", a, b)),
-    "{thing} {is} [logically] equivalent to {thing}",
-    "{thing} {copula} [逻 辑] (等 价 | 等 值) 于 {thing}",
-)
-define(
-    "claim",
-    lambda p, yes: affirmed(yes, make("equivalent", *p.args)),
-    "{pair} {copula} [logically | 逻 辑] (equivalent | 等 价 | 等 值) [的]",
-)
-define(
-    "claim",
-    lambda f, yes, op: affirmed(yes, make("equivalent", f, make(op, f))),
-    "{subject} {is} [logically] equivalent to its {relative}",
-)
-words("relative", {"contrapositive": "contrapositive", "converse": "converse"})
-
-
-@rule(
-    "claim",
-    "[the premises] {1:owners} [together] [logically | tautologically] (entails | entail | implies | imply | [逻 "
-    "辑] 蕴 (含 | 涵)) {2:owner}",
-    "{2:owner} (follows [logically] from | is a logical consequence of) [the premises] {1:owners}",
-    "the argument with premises {1:owners} [,] and conclusion {2:owner} is valid",
-    "(由 | 从) [前 提] {1:owners} [可 以 | 可 | 能] 推 出 [结 论] {2:owner}",
-)
-def _entails(premises: Term, conclusion: Term) -> Term | None:
-    return (
-        None
-        if "or" in joiners(premises)
-        else make("tautology", make("arrow", make("and", *members(premises)), conclusion))
-    )
-
-
-words(
-    "then",
-    {
-        "implies": "(implies [that] | 蕴 (含 | 涵))",
-        "equivalent": "[,] (if and only if | iff | is equivalent to | 当 且 仅 当 | 等 价 于)",
-    },
-)
-define("claim", lambda a, op, b: make(op, a, b), "{conditions} [holds | 成 立] {then} {conditions}")
+define("amount", same, "{thing}", "{count}")
+define("predicate", same, "has {measure}")
+define("furthers", same, "[,] (with | and) {measure}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from porism.exact.claims.evaluate import Evaluator
-from porism.exact.claims.language import Misfit, Unreadable, too_many_readings, unread
+from porism.exact.claims.language import Misfit, Unreadable, ambiguous, say, too_many_readings, unread
 from porism.exact.claims.problem import Problem
 from porism.exact.claims.surds import NoValue
 from porism.exact.claims.terms import (
@@ -22,11 +22,13 @@ from porism.exact.claims.terms import (
     var,
     walk,
 )
-from porism.exact.claims.topics.exercise import MATRICES, ONE_SIZE, SETS, WHERE_DEFINED, infinite
+from porism.exact.claims.topics.exercise import MATRICES, OF_FUNCTIONS, ONE_SIZE, SETS, WHERE_DEFINED, infinite, named
 from porism.exact.reading.grammar import statement as general
 from porism.exact.reading.grammar.items import items_of
 from porism.exact.reading.grammar.layout import restricting_title
 from porism.exact.reading.topics.assertions import Assertions, has_symbolic_degree
+from porism.exact.reading.topics.methods import BY_TABLE
+from porism.exact.reading.topics.parameters import about_undeclared
 from porism.exact.reading.topics.sentences import EXERCISES, ExerciseParser
 from porism.exact.reading.topics.sets import WAVES
 from porism.exact.reading.topics.setting import Setting, misfit, unusable, variable_of
@@ -36,15 +38,27 @@ _TOPICS = {
     "truth table": {"tautology", "satisfiable"},
     "matrices": MATRICES,
     "polynomials": {"formal"},
-    "integral": {"integral", "primitives"},
+    "integral": {"integral", "primitives", "enclosed"},
     "series": {"series"},
     "limit": {"limit", "continuous"},
-    "derivative": {"derivative", "differentiable"},
+    "derivative": {
+        "derivative",
+        "differentiable",
+        "higher",
+        "taylor",
+        "monotone",
+        "monotone_only",
+        "extreme",
+        *OF_FUNCTIONS,
+    },
     "sets": SETS,
 }
 _OF_TOPICS = {op for ops in _TOPICS.values() for op in ops}
+_ARCS = ("arcsin", "arccos", "arctan")
+_ANALYSIS = ("derivative", "integral", "limit", "series")
+"""Here log without a base is first taken as ln."""
 _OF_LOGIC = re.compile(
-    r"(?i)tautolog|contradiction|equivalent|satisfiab|truth|重言|永真|矛盾|等价|等值|真值|->|[∧∨¬≡→]"
+    r"(?i)tautolog|valid|contradiction|equivalent|satisfiab|truth|重言|永真|矛盾|等价|等值|真值|->|[∧∨¬≡→]"
 )
 _OF_EXERCISES = re.compile(
     r"\\(?:int|lim|infty|begin\{.?matrix|cup|cap|neg)|[∫∞∪∩¬′]|derivative|integral|matrix|导数|矩阵"
@@ -62,6 +76,15 @@ def screen(text: str, beside: str = "") -> None:
             raise (other if _OF_EXERCISES.search(text) else error) from None
 
 
+def _is_known(text: str) -> bool:
+    """Whether the general grammar knows every word. If not, it has nothing useful to say about the text."""
+    try:
+        general.screen(text)
+    except Unreadable:
+        return False
+    return True
+
+
 def read_statement(text: str) -> list[Problem]:
     """Every reading of the text. Raises `Unreadable` if there is none, or one that cannot be decided upon."""
     try:
@@ -70,8 +93,8 @@ def read_statement(text: str) -> list[Problem]:
         try:
             return read_exercise(text)
         except Unreadable as other:
-            raise (other if _OF_EXERCISES.search(text) else error) from None
-    if any(contains(term, ("mod", "divides", "values", *WAVES)) for problem in problems for term in problem.terms):
+            raise (other if _OF_EXERCISES.search(text) or not _is_known(text) else error) from None
+    if any(map(_may_be_exercise, problems)):
         try:
             exercises = read_exercise(text)
         except Unreadable:
@@ -80,10 +103,17 @@ def read_statement(text: str) -> list[Problem]:
     return problems
 
 
+def _may_be_exercise(problem: Problem) -> bool:
+    partial = problem.goal.op == "iff" and contains(problem.goal, ("div", "root", "log"))
+    return partial or any(contains(term, ("mod", "divides", "values", *WAVES)) for term in problem.terms)
+
+
 def _is_only_exercise(problem: Problem) -> bool:
     """Whether the general methods, which know nothing of polynomials as such or of intervals, should leave it."""
     if problem.goal.name == "polynomials":
         return not has_symbolic_degree(problem.goal)
+    if contains(problem.goal, ["extreme"]):
+        return contains(problem.goal, (*WAVES, "log", "euler"))
     real = all(part.sort == "real" for part in walk(problem.goal) if part.op == "var")
     return problem.goal.name == "solution set" and (
         contains(problem.goal, WAVES) or (real and contains(problem.goal, ORDERS))
@@ -135,19 +165,29 @@ def _problems(text: Term) -> Iterator[Problem]:
         meaning = Assertions(setting, letters, narrow=narrow)
         # The first pass finds the letters that can only be integers.
         for _ in range(2):
+            meaning.presupposed.clear()
             claim = meaning.asked(goal.args[0]) if goal.op == "asked" else meaning.claim(goal)
         problem = _problem(meaning, claim, question=goal.op == "asked")
-        if text.args[0].sort == "by table" and problem.goal.name != "truth table":
+        if setting.method and setting.method.name == BY_TABLE and problem.goal.name != BY_TABLE:
             raise misfit()
+        if contains(goal, ["usual_base"]) and (goal.op == "asked" or problem.goal.name not in _ANALYSIS):
+            raise ambiguous("log", say("Write ln, or give the base.", "请写 ln，或注明底数。"))
         yield problem
 
 
 def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
     setting = meaning.setting
+    claim = all_of([*dict.fromkeys(meaning.presupposed), claim])
+    if question and claim.op == "and":
+        raise misfit()
     if set(setting.values) - names(claim):
         raise unusable()
     claim = substitute(claim, {name: meaning.number(value, {}) for name, value in setting.values.items()})
     topic = next((name for name, ops in _TOPICS.items() if contains(claim, ops)), None)
+    plain = topic is None and not (question or setting.method or meaning.assumptions)
+    if plain and contains(claim, _ARCS) and [letter.sort for letter in free(claim)] == ["real"]:
+        # The general grammar does not know these functions. The table of variation does.
+        return Problem("prove", tuple(_hypotheses(meaning, claim)), claim)
     # In "… has one solution, x = 1" and in "f'(x) = 1/x, x > 0", the last part is no second claim.
     if topic is None or any(free(part) and not contains(part, _OF_TOPICS) for part in parts(claim, "and")):
         raise misfit()
@@ -158,16 +198,25 @@ def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
     else:
         hypotheses = _hypotheses(meaning, claim)
     varying = {
-        letter.name for part in walk(claim) if part.op in ("derivative", "primitives") for letter in free(part.args[1])
+        letter.name
+        for part in walk(claim)
+        if part.op in ("derivative", "primitives", "higher")
+        for letter in free(part.args[-1])
     }
     stated = names(*hypotheses) | set(setting.sorts)
     for letter in free(claim):
         sort = setting.sorts.get(letter.name, "unstated")
         if sort == "natural" or (letter.name in meaning.counting and letter.name not in stated):
-            hypotheses.append(make("ge", letter, int(meaning.narrow or topic == "matrices" != sort)))
+            hypotheses.append(make("ge", letter, int(meaning.narrow or topic in ("matrices", "derivative"))))
         elif meaning.narrow and sort == "unstated" and letter.name not in names(*hypotheses) | varying and not question:
             hypotheses.append(make("gt", letter, 0))
-    mode = ONE_SIZE if setting.any_size else WHERE_DEFINED * (setting.anywhere or bool(varying - stated))
+    mode = (
+        ONE_SIZE if setting.any_size else WHERE_DEFINED * bool((setting.anywhere and free(claim)) or varying - stated)
+    )
+    parameters = {letter.name for letters, _ in setting.definitions.values() for letter in letters}
+    meaning.assumptions += about_undeclared(claim, names(claim) - stated - varying - parameters)
+    if setting.method and setting.method.name != BY_TABLE:
+        claim = named("using", setting.method.name, claim, *(meaning.mapping(new, {}) for new in setting.method.args))
     goal = Term("exercise", (claim,), "solution set" if meaning.solved_for and topic == "sets" else topic, sort=mode)
     assumptions = tuple(dict.fromkeys(meaning.assumptions))
     return Problem("ask" if question else "prove", tuple(hypotheses), goal, assumptions=assumptions)

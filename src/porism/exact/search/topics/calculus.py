@@ -1,14 +1,16 @@
 """Finds antiderivatives, the ways in which a series splits, and sequences along which a limit fails."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cache
 from itertools import combinations, pairwise
 
 import sympy as sp
 from sympy.concrete.gosper import gosper_term
-from sympy.integrals.manualintegrate import manualintegrate
+from sympy.integrals.manualintegrate import ConstantTimesRule, PartsRule, URule, integral_steps, manualintegrate
 
 from porism.exact.claims.surds import NoValue
-from porism.exact.claims.terms import PI, Term, free, fresh, make, num, substitute, var, walk
+from porism.exact.claims.terms import PI, Term, free, fresh, make, num, substitute, walk
 from porism.exact.claims.topics.exercise import at, infinite, is_finite, replaced
 from porism.exact.kernel.topics import series
 from porism.exact.kernel.topics.cells import Cell
@@ -16,6 +18,8 @@ from porism.exact.kernel.topics.integrals import chosen
 from porism.exact.kernel.topics.region import Region
 from porism.exact.search.topics.symbolic import Expr, symbolic, term_of
 from porism.exact.search.topics.zeros import Hints, critical, points
+
+_Z = sp.Symbol("z_0", real=True)
 
 
 def _inside(term: Term, given: Sequence[Term], further: Sequence[Term] = ()) -> list[Term]:
@@ -79,18 +83,60 @@ def antiderivative(term: Term, given: Sequence[Term]) -> Hints:
         for found in zip(*(_primitives(body, x, cell) for cell in cells), strict=False):
             yield [part for pair in zip([low, *cuts], found, strict=True) for part in pair][1:]
 
+    bounded = is_finite(low) and is_finite(high)
+    # SymPy can search long for an antiderivative of an odd function.
+    if bounded and symbolic(body + at(term.args[0], low + high - x), given).expand() == 0 and body != num(0):
+        yield []
     for hint in on_pieces(cuts := _inside(term, given)):
         yield hint
         # An antiderivative with tan(x/2) in it jumps where the integrand does not.
         if (more := _inside(term, given, [one for part in hint[::2] for one in critical(part, x)])) != cuts:
             yield next(on_pieces(more), hint)
-    if is_finite(low) and is_finite(high):
+    if bounded:
         yield []
 
 
 def mean(term: Term, given: Sequence[Term]) -> Hints:
     mapping, low, high = term.args
     yield [term_of(sp.simplify(symbolic((mapping.args[1] + at(mapping, low + high - mapping.args[0])) / 2, given)))]
+
+
+def borders(mapping: Term, _: Sequence[Term]) -> Hints:
+    """Values of a parameter at which a series may start to converge."""
+    halves = (num(Fraction(k, 2)) for k in range(-4, 7))
+    yield from ([num(0), num(1)], [num(k) for k in range(-2, 4)], list(halves))
+
+
+def _rules(mapping: Term, kind: type, given: Sequence[Term]) -> Iterator[Expr]:
+    """The steps of that kind with which SymPy's textbook method starts."""
+    x, body = (symbolic(part, given) for part in mapping.args)
+    steps = [integral_steps(body, x)]
+    for step in steps:
+        if isinstance(step, kind):
+            yield step
+        else:
+            steps += [*getattr(step, "alternatives", ()), *getattr(step, "parts_rules", ())[:1]]
+            steps += [step.substep] if isinstance(step, ConstantTimesRule) else []
+
+
+def parts(mapping: Term, given: Sequence[Term]) -> Hints:
+    """u and v, where the integrand is u times the derivative of v."""
+    x, body = (symbolic(part, given) for part in mapping.args)
+    for step in _rules(mapping, PartsRule, given):
+        u = step.u.subs(step.variable, x)
+        yield [term_of(u), term_of(sp.integrate(sp.cancel(body / u), x))]
+
+
+def substitution(subject: Term, given: Sequence[Term]) -> Hints:
+    """The new variable in the old one, and the new integrand, written in the old letter."""
+    (x, body), u = (symbolic(part, given) for part in subject.args[0].args), sp.Dummy(positive=True)
+    stated = [symbolic(inner, given) for inner in subject.args[1:]]
+    for inner in stated or [step.u_func for step in _rules(subject.args[0], URule, given)]:
+        rest = sp.simplify(body / inner.diff(x))
+        shapes = [(body / inner.diff(x)).subs(inner, u), rest.subs(inner, u)]
+        for shape in (*shapes, *(sp.simplify(rest.subs(x, root)) for root in sp.solve(inner - u, x)[::-1])):
+            if not shape.has(x):
+                yield [term_of(inner), term_of(shape.subs(u, x))]
 
 
 def sequences(term: Term, _: Sequence[Term]) -> Hints:
@@ -150,19 +196,26 @@ def partial_sums(term: Term, given: Sequence[Term]) -> Hints:
         yield [term_of(found)]
 
 
+def _step(member: Expr, n: Expr) -> Expr:
+    """The ratio of one member to the one before."""
+    return sp.cancel(sp.combsimp(sp.powsimp(sp.expand_power_base(member.subs(n, n + 1) / member, force=True))))
+
+
+@cache
+def _model(index: int, n: Expr) -> tuple[Expr, Expr]:
+    """The member of a standard series, and its `_step`."""
+    member = substitute(series.STANDARD[index].member, {series.Z.name: term_of(_Z), series.N.name: term_of(n)})
+    return symbolic(member), _step(symbolic(member), n)
+
+
 def _standard(member: Expr, n: Expr, onset: int) -> Term | None:
     """The standard series of whose members this is a multiple, after a shift of the index."""
-    z = sp.Symbol("z", real=True)
-
-    def step(expr: Expr) -> Expr:
-        return sp.cancel(sp.combsimp(sp.powsimp(sp.expand_power_base(expr.subs(n, n + 1) / expr, force=True))))
-
-    wanted = step(member)
+    z, wanted = _Z, _step(member, n)
     for index, known in enumerate(series.STANDARD):
-        model = symbolic(substitute(known.member, {series.Z.name: var("z", "real"), series.N.name: term_of(n)}))
+        model, ratio = _model(index, n)
         for shift in (shift for shift in (0, -1, 1, -2, 2) if onset + shift >= known.first):
             moved = model.subs(n, n + shift)
-            if (gap := sp.cancel(wanted / step(moved))).has(n) or not (gap.has(z) or gap == 1):
+            if (gap := sp.cancel(wanted / ratio.subs(n, n + shift))).has(n) or not (gap.has(z) or gap == 1):
                 continue
             for value in sp.solve(gap - 1, z)[::-1] if gap.has(z) else [sp.Integer(1)]:
                 factor = sp.simplify((member / moved.subs(z, value)).subs(n, onset + 3))
