@@ -39,6 +39,8 @@ def main():
         counts[family][outcome] += 1
         if outcome == "wrong" or (outcome == "unknown" and options.unknown):
             print(f"{outcome} ({family}): {text} {reason}", flush=True)
+        if len(seen) % 10_000 == 0:
+            print(len(seen), "so far:", dict(sum(counts.values(), Counter())), flush=True)
     for family, count in counts.items():
         print(family, dict(count))
     print(f"{len(seen)} statements, {len(decisions)} decisions:", dict(sum(counts.values(), Counter())))

@@ -40,6 +40,8 @@ _RESPELLINGS = [
         (r"\\mathbf\s*\{([NZQRC])\}|\\([NZQRC])(?![A-Za-z])", lambda m: NUMBER_SETS[m[1] or m[2]]),
         (r"(?<=\d)(?:\{,\}|,\\!\s*|\\,)(?=\d{3}(?!\d))", ""),
         (r"[_^]\{\s*\}", ""),
+        # So that a word's edge is the same beside Chinese as beside a space.
+        (r"(?<=[\u3400-\u9fff])(?=[A-Za-z])|(?<=[A-Za-z])(?=[\u3400-\u9fff])", " "),
         (
             r"(?s)\\left *\\\{\s*\\begin\{(?:array\} *\{[^{}]*|matrix|aligned)\}(.*?)\\end\{\w+\}\s*\\right *\.",
             r"\\begin{cases}\1\\end{cases}",

@@ -134,6 +134,10 @@ def check_borrowed(written: Problem, opened: Problem) -> None:
     roots = names(*(h.args[0] for h in unreal))
     circular = names(*given) & set("zwω") if not names(*opened.terms) & set("xy") else set()
     loose = only_claimed(OF_INTEGERS) & set("xyz") & (names(*given) | bound)
+    loose |= {name for name in only_claimed(OF_INTEGERS) if not all(_keeps_whole(h, name, opened) for h in given)}
+    loose |= only_claimed(("factorial", "binom")) & {h.args[0].name for h in given if h.op == "eq"}
+    complex_letters = declared_names(opened, "complex")
+    roots |= names(*(h for h in given if h.op == "eq" and (names(h) & complex_letters or contains(h, ("imaginary",)))))
     loose |= only_claimed({*ORDERS, "root", "log", "sin", "cos", "tan"}) & (roots | circular)
     if opened.task == "prove" and (loose := loose - declared - {"i", "e"}):
         letter = maths(var(min(loose)))
@@ -143,6 +147,16 @@ def check_borrowed(written: Problem, opened: Problem) -> None:
                 f"只有结论暗示了 {letter} 是哪一类数。请声明，如“对任意整数 {letter}”。",
             )
         )
+
+
+def _keeps_whole(hypothesis: Term, name: str, problem: Problem) -> bool:
+    """Whether one would write this of a letter that is silently an integer."""
+    if name not in names(hypothesis):
+        return True
+    if hypothesis.op != "eq":
+        return name in INDICES or name in "abcdpqN"
+    wider = declared_names(problem, "rational", "real", "complex")
+    return len(free(hypothesis)) > 1 and not (names(hypothesis) & wider or contains(hypothesis, ("div", "root", "log")))
 
 
 def _check_whole(problem: Problem) -> None:

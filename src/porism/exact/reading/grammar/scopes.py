@@ -121,7 +121,7 @@ def _opened(problem: Problem) -> Problem:
             bound.add(name)
         goal = goal.args[1]
     # "There is a C with x² ≤ Cx" may ask for one C that serves every x.
-    compared = names(*(part for part in walk(goal) if part.op in ORDERS)) & names(goal)
+    compared = names(*(part for part in walk(goal) if part.op in ORDERS), var("x")) & names(goal)
     if goal.op == "exists" and (loose := compared - bound - names(*hypotheses) - {"e"}):
         raise unclear_range(min(loose))
     return replace(problem, hypotheses=tuple(dict.fromkeys(hypotheses)), goal=goal)
