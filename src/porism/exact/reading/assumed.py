@@ -110,6 +110,11 @@ _ASSUMED = [
         ("was taken as one chain. Put a comma between two formulas.", "按一个连写的式子理解。两个式子之间请加逗号。"),
     ),
     (
+        r"(?<![\w^])\d+_\{?2\b.*= *[01]{2,}(?![\w.]\d|\w)",
+        "",
+        ("was taken to end in base 10. Give each numeral its base.", "右边按十进制理解。请给每个数注明进制。"),
+    ),
+    (
         r"linear function",
         "",
         ("was taken as ax + b. Write the formula.", "按 ax + b 理解。请写出解析式。"),

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from fractions import Fraction
 
 from porism.exact.claims.language import Unreadable, ambiguous, say
+from porism.exact.claims.symbols import ALL_RELATIONS
 from porism.exact.claims.terms import EULER, PI, Term, contains, joined, make, names, num, var, walk
 from porism.exact.reading.cursor import Cursor
 from porism.exact.reading.dots import DOTS, series
@@ -151,7 +152,8 @@ class ExpressionReader(Cursor):
         if opener.text != "[":
             return
         whole = not contains(inner, ("root", "log")) and (self.sees("^") or not contains(inner, ("div",)))
-        if "(" not in inside or not whole:
+        alone = {self.peek().text, beside} <= {"", *ALL_RELATIONS}
+        if "(" not in inside or not whole or alone:
             raise ambiguous("[…]", say("Write ( ) or ⌊ ⌋.", "请写 ( ) 或 ⌊ ⌋。"))
 
     def _exponent(self, base: Term, start: int) -> Term:

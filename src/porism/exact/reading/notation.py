@@ -59,6 +59,11 @@ _REFUSED = [
         ("It may be a power of f(x), or f applied again. Write (f(x))^2.", "它可能是乘方或迭代。请写 (f(x))^2。"),
     ),
     (
+        r"(?<![A-Za-z])[uvw] *(?:×|\\times) *[uvw](?![A-Za-z])",
+        r"real|integer|number|[数ℝℤℕℚℂ]",
+        ("It may be a cross product. For numbers, write *.", "它可能是向量积。若是数的乘法，请写 *。"),
+    ),
+    (
         r"(?:Δ|\\Delta ?)[A-Za-z]\b",
         "",
         ("It may be one quantity. Give it a single letter.", "它可能是一个量。请用单个字母表示。"),
@@ -81,22 +86,28 @@ _REFUSED = [
 ]
 
 _GAP = r"(?:[\s$]|\\q?quad|\\[][])"
+_ROMAN = "i{1,3}|iv|vi{0,3}"
+_LABEL = rf"\d{{1,4}}(?:[.-]\d\d?|[a-c])?|[a-e*]|{_ROMAN}"
 _LABEL_BEFORE = re.compile(
     rf"(?:^|(?<=[:;,.。\n{CJK}])|(?<=that)|(?<=[Pp]rove)|(?<=[Ss]how)|(?<=and)|(?<=[Ss]uppose)|(?<=[Ll]et)|(?<=[Ii]f))"
-    rf"(?P<gap>{_GAP}*)\((?P<name>\d\d?|[a-ei]|ii+)\)(?!\(\w+\))(?={_GAP}*(?![A-Za-z]{{3}}(?<!sin|cos|gcd))[-\da-zA-Z(\\|√])"
+    rf"(?P<gap>{_GAP}*)\((?P<name>\d\d?|[a-e]|{_ROMAN})\)(?!\(\w+\))(?={_GAP}*(?![A-Za-z]{{3}}(?<!sin|cos|gcd))[-\da-zA-Z(\\|√])"
     r"(?! *\\(?:cdot|times|div|[lg]eq?|neq?|equiv|mid)\b)"
 )
 _LABEL_AFTER = re.compile(
-    rf"(?<=[\w)}}\]!|])(?<![fgh{CJK}])(?P<gap>{_GAP}*)(?:\.\.\. *)?\((?P<name>\d\d?(?:\.\d\d?)?|[a-e*])\)"
+    rf"(?<=[\w)}}\]!|])(?<![fgh{CJK}])(?P<gap>{_GAP}*)(?:\.\.\. *|(?<= )-+(?=\(\d\)))?\((?P<name>{_LABEL})\)"
     rf"(?=[ $]*(?:$|[,;.。?\n{CJK}]|\\\\|\\\]|\\end|[A-Za-z]{{2,}} )|\$)"
 )
+
+
+_IN_ORDER = ("".join(f"({n})" for n in range(1, 30)), "(i)(ii)(iii)(iv)(v)(vi)")
 
 
 def _labels(text: str) -> Iterator[str]:
     """A number in brackets at either end of a formula is a factor, or only numbers the formula."""
     for pattern in (_LABEL_BEFORE, _LABEL_AFTER):
         found = [match for match in pattern.finditer(text) if _may_be_label(match)]
-        in_order = len(found) > 1 and [match["name"] for match in found] == [str(n + 1) for n in range(len(found))]
+        labels = "".join(f"({match['name']})" for match in found)
+        in_order = len(found) > 1 and any(row.startswith(labels) for row in _IN_ORDER)
         # "12 = 3(4)" is a product, unless other formulas are numbered in the same way.
         found = [match for match in found if in_order or match["gap"] or pattern is _LABEL_BEFORE]
         if found:

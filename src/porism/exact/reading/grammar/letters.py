@@ -90,6 +90,7 @@ def check_sorts(problem: Problem) -> None:
     everything = subterms(problem)
     letters = {part.name for part in everything if part.op == "var"}
     doubtful = {name for name in letters if name[0].isupper() or (name in ("f", "g") and not letters & {"d", "e"})}
+    doubtful |= {"σ", "τ"} if {"σ", "τ"} <= letters else set()
     doubtful -= {part.args[0].name for part in everything if part.op in ("sum", "prod")}
     while shown := {name for part in everything for name in _shown_numbers(part, doubtful)} & doubtful:
         doubtful -= shown
@@ -133,7 +134,7 @@ def check_borrowed(written: Problem, opened: Problem) -> None:
     unreal = [h for h in given if h.name == NAMED_ROOTS or (h.op == "is" and h.sort in ("real", "rational"))]
     roots = names(*(h.args[0] for h in unreal))
     circular = names(*given) & set("zwω") if not names(*opened.terms) & set("xy") else set()
-    loose = only_claimed(OF_INTEGERS) & set("xyz") & (names(*given) | bound)
+    loose = only_claimed(OF_INTEGERS) & INDETERMINATES & (names(*given) | bound)
     loose |= {name for name in only_claimed(OF_INTEGERS) if not all(_keeps_whole(h, name, opened) for h in given)}
     loose |= only_claimed(("factorial", "binom")) & {h.args[0].name for h in given if h.op == "eq"}
     complex_letters = declared_names(opened, "complex")

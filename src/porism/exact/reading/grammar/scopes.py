@@ -11,6 +11,7 @@ from porism.exact.claims.terms import (
     BINDERS,
     ORDERS,
     SELECTIONS,
+    TRUE,
     Term,
     all_of,
     bound_by,
@@ -32,6 +33,7 @@ from porism.exact.reading.grammar.kinds import IT, about, is_a
 from porism.exact.reading.grammar.letters import alike, check_borrowed, check_sorts, declared_names, with_constants
 from porism.exact.reading.grammar.marks import DENIAL, ROOTS, check_always, check_marks, unclear_range, unmarked
 from porism.exact.reading.grammar.values import OPEN
+from porism.exact.reading.polynomials import coefficients
 
 
 def scoped(written: Problem, constants: Collection[str] = ()) -> list[Problem]:
@@ -196,6 +198,9 @@ def _with_unknowns(term: Term, declared: set[str]) -> Term:
     by_letter = not names(*unknowns) <= set("xyzw") or any(side.op == "var" for side in equation.args)
     several |= len(unknowns) > 1 and by_letter and any(part.sort in ("real", "complex") for part in walk(kind))
     swapped = "x" in names(equation) & declared and not names(*unknowns) <= set("yz")
+    # An exponent or a sine would make z real, which its name speaks against.
+    if kind == TRUE and names(*unknowns) in ({"z"}, {"w"}) and equation.op == "eq":
+        several = coefficients(equation.args[0] - equation.args[1], unknowns[0].name) is None
     if not unknowns or said is None or not alike(names(*unknowns)) or several or swapped:
         raise unclear_range(", ".join(sorted(names(equation))))
     return quantified("exists", unknowns, all_of([said, equation]))

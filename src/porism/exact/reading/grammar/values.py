@@ -3,8 +3,23 @@
 from collections.abc import Callable
 from functools import partial
 
-from porism.exact.claims.terms import TRUE, Term, all_of, contains, free, fresh, joined, make, num, parts, var, walk
+from porism.exact.claims.terms import (
+    TRUE,
+    Term,
+    all_of,
+    contains,
+    free,
+    fresh,
+    joined,
+    make,
+    names,
+    num,
+    parts,
+    var,
+    walk,
+)
 from porism.exact.reading.grammar.kinds import AND, DISTINCT, IT, SUCH_THAT, Declaration, about
+from porism.exact.reading.grammar.letters import INDICES
 from porism.exact.reading.grammar.marks import POLYNOMIAL, ROOTS, marked, unmarked
 from porism.exact.reading.grammar.rules import always, define, rule, same
 
@@ -332,6 +347,7 @@ def _of_function(op: str, definition: Term, condition: Term | None) -> Term | No
         definition.op == "eq"
         and definition.args[0].op == "call"
         and free(definition.args[0]) == free(definition.args[1])
+        and (condition or not names(definition) & INDICES)  # The least term of a sequence needs its range.
     )
     return _open_selection(op, definition.args[1], condition) if named else None
 
