@@ -200,7 +200,8 @@ def _with_unknowns(term: Term, declared: set[str]) -> Term:
     swapped = "x" in names(equation) & declared and not names(*unknowns) <= set("yz")
     # An exponent or a sine would make z real, which its name speaks against.
     if kind == TRUE and names(*unknowns) in ({"z"}, {"w"}) and equation.op == "eq":
-        several = coefficients(equation.args[0] - equation.args[1], unknowns[0].name) is None
+        polynomial = coefficients(equation.args[0] - equation.args[1], unknowns[0].name)
+        said = said if polynomial else about(is_a("complex"), *unknowns)
     if not unknowns or said is None or not alike(names(*unknowns)) or several or swapped:
         raise unclear_range(", ".join(sorted(names(equation))))
     return quantified("exists", unknowns, all_of([said, equation]))

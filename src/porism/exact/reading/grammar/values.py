@@ -18,7 +18,7 @@ from porism.exact.claims.terms import (
     var,
     walk,
 )
-from porism.exact.reading.grammar.kinds import AND, DISTINCT, IT, SUCH_THAT, Declaration, about
+from porism.exact.reading.grammar.kinds import AND, DISTINCT, INTEGER, IT, POSITIVE, SUCH_THAT, Declaration, about
 from porism.exact.reading.grammar.letters import INDICES
 from porism.exact.reading.grammar.marks import POLYNOMIAL, ROOTS, marked, unmarked
 from porism.exact.reading.grammar.rules import always, define, rule, same
@@ -341,15 +341,15 @@ def _in_equation(op: str, letter: Term, equation: Term) -> Term:
 
 
 @rule("described", "{extreme} [possible] value of [the function] {relation} [{range}]")
-def _of_function(op: str, definition: Term, condition: Term | None) -> Term | None:
-    """ "The least value of f(x) = x² - x"."""
+def _of_function(op: str, definition: Term, condition: Term | None) -> list[Term]:
+    """ "The least value of f(x) = x² - x". An index with no range may count from 1."""
     named = (
         definition.op == "eq"
         and definition.args[0].op == "call"
         and free(definition.args[0]) == free(definition.args[1])
-        and (condition or not names(definition) & INDICES)  # The least term of a sequence needs its range.
     )
-    return _open_selection(op, definition.args[1], condition) if named else None
+    counting = about(all_of([INTEGER, POSITIVE]), *free(definition)) if names(definition) <= INDICES else None
+    return [_open_selection(op, definition.args[1], among) for among in (condition, condition or counting) if named]
 
 
 define("chinese_value", _of_function, "[函数] {2:relation} [{3:range}] 的 {1:extreme} 值")
