@@ -130,7 +130,7 @@ class _Case:
 
     def _decided(self, goal: Goal, answer: Term | None) -> Settlement:
         # The calculator refuses whatever is undefined, so a simple counterexample needs no guard.
-        if (point := example(goal.failure, goal, 8000)) is not None:
+        if (point := example(goal.failure, goal, 600)) is not None:
             return self._refuted(point, answer)
         computable = not (goal.variables or contains(goal.claim, ("rational",))) and self.problem.induction is None
         if computable and satisfies({}, list(goal.terms), goal):
@@ -145,6 +145,9 @@ class _Case:
         prove = self.prover if self.problem.induction is None else self._inductively
         step = attempt(0.1, lambda: prove(goal))
         if step is None:
+            # Most statements are true and quickly proved, so the longer search for a counterexample waits until here.
+            if (point := example(goal.failure, goal, 8000)) is not None:
+                return self._refuted(point, answer)
             candidate = solve(plain.failure, goal.sequences, 0.25).point
             if candidate is not None and satisfies(candidate, goal.failure, goal):
                 return self._refuted(candidate, answer)
