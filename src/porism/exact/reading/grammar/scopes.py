@@ -11,6 +11,7 @@ from porism.exact.claims.terms import (
     BINDERS,
     ORDERS,
     SELECTIONS,
+    TRUE,
     Term,
     all_of,
     bound_by,
@@ -32,6 +33,7 @@ from porism.exact.reading.grammar.kinds import IT, about, is_a
 from porism.exact.reading.grammar.letters import alike, check_borrowed, check_sorts, declared_names, with_constants
 from porism.exact.reading.grammar.marks import DENIAL, ROOTS, check_always, check_marks, unclear_range, unmarked
 from porism.exact.reading.grammar.values import OPEN
+from porism.exact.reading.polynomials import coefficients
 
 
 def scoped(written: Problem, constants: Collection[str] = ()) -> list[Problem]:
@@ -121,7 +123,7 @@ def _opened(problem: Problem) -> Problem:
             bound.add(name)
         goal = goal.args[1]
     # "There is a C with x² ≤ Cx" may ask for one C that serves every x.
-    compared = names(*(part for part in walk(goal) if part.op in ORDERS)) & names(goal)
+    compared = names(*(part for part in walk(goal) if part.op in ORDERS), var("x")) & names(goal)
     if goal.op == "exists" and (loose := compared - bound - names(*hypotheses) - {"e"}):
         raise unclear_range(min(loose))
     return replace(problem, hypotheses=tuple(dict.fromkeys(hypotheses)), goal=goal)
@@ -196,6 +198,10 @@ def _with_unknowns(term: Term, declared: set[str]) -> Term:
     by_letter = not names(*unknowns) <= set("xyzw") or any(side.op == "var" for side in equation.args)
     several |= len(unknowns) > 1 and by_letter and any(part.sort in ("real", "complex") for part in walk(kind))
     swapped = "x" in names(equation) & declared and not names(*unknowns) <= set("yz")
+    # An exponent or a sine would make z real, which its name speaks against.
+    if kind == TRUE and names(*unknowns) in ({"z"}, {"w"}) and equation.op == "eq":
+        polynomial = coefficients(equation.args[0] - equation.args[1], unknowns[0].name)
+        said = said if polynomial else about(is_a("complex"), *unknowns)
     if not unknowns or said is None or not alike(names(*unknowns)) or several or swapped:
         raise unclear_range(", ".join(sorted(names(equation))))
     return quantified("exists", unknowns, all_of([said, equation]))
