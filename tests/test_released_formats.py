@@ -1,11 +1,13 @@
 """What each release stored must open, whole, in this one. The fixtures are never regenerated."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 from porism.assistant import proof_requests
+from porism.exact.engine import verify
 from porism.memory import conversations
 from porism.memory.vault import Vault
 from porism.prover.status import read_status
@@ -17,11 +19,18 @@ from tests.support.prover import PROBLEM, THEOREM, cast, of_role, solve_with
 FIXTURES = Path(__file__).with_name("fixtures")
 
 
-@pytest.fixture(params=sorted(path.name for path in FIXTURES.iterdir()))
+@pytest.fixture
 def release(request, tmp_path):
     return shutil.copytree(FIXTURES / request.param, tmp_path / "release")
 
 
+def stored(folder):
+    """Run a test on each release that has this fixture. One whose format did not change needs no new one."""
+    releases = sorted(path.parent.name for path in FIXTURES.glob(f"*/{folder}"))
+    return pytest.mark.parametrize("release", releases, indirect=True)
+
+
+@stored("solved")
 def test_a_solved_workspace_keeps_its_trust_and_its_revocation(release):
     status = read_status(Workspace.at(release / "solved"))
     assert {p.name: (p.evidence, p.trusted) for p in status.propositions} == {
@@ -35,12 +44,21 @@ def test_a_solved_workspace_keeps_its_trust_and_its_revocation(release):
     assert (result.stopped_by, result.answer, requests) == ("already_solved", THEOREM, [])
 
 
+@stored("paused")
 def test_a_paused_run_goes_on_without_paying_again(release):
     result, requests = solve_with(release / "paused", cast())
     assert (result.status, result.spending["max_cost"]) == ("solved", 2)
     assert not of_role(requests, "generator") and len(of_role(requests, "verifier")) < 5
 
 
+@stored("decided")
+def test_a_certificate_stays_valid(release):
+    evidence = json.loads((release / "decided/verified_propositions/exact-proof.evidence.json").read_bytes())
+    assert verify(evidence["certificate"]).valid
+    assert read_status(Workspace.at(release / "decided")).checked_by == "kernel"
+
+
+@stored("vault")
 def test_a_vault_keeps_its_memory_and_its_study_history(release):
     with Vault(release / "vault") as vault:
         assert vault.recall("longest path").matches[0].title == "Trees with two vertices have leaves"

@@ -30,9 +30,9 @@ class Gate:
         wait_for(lambda: of_role(self.cluster.server.requests, "verifier.stepwise")[0].usage)
 
     def repeats(self):
-        """Requests beyond the eleven that one worker needs."""
+        """Requests beyond the ten that one worker needs."""
         requests = self.cluster.server.requests
-        return sum(len(of_role(requests, role)) for role in ("generator", "verifier", "theorem_checker")) - 11
+        return sum(len(of_role(requests, role)) for role in ("generator", "verifier", "theorem_checker")) - 10
 
 
 def test_a_killed_workers_job_is_taken_over_and_only_the_reply_on_its_way_is_lost(cluster, tmp_path):

@@ -95,7 +95,7 @@ class Round:
         upheld = [finding for finding in self.material.findings if finding.checked == "right"]
         if upheld and identity(draft.text) == identity(self.material.draft):
             # Another panel would only be another chance for the fault to be missed.
-            return self._refuse(outcome, upheld)
+            return self._refuse(outcome, upheld).model_copy(update={"reason": "\n".join(f.line() for f in upheld)})
         decision = await self._decide(draft.statement)
         if decision.verdict == "refuted":
             return self._refuse(

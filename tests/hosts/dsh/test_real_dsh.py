@@ -85,9 +85,8 @@ def test_headless_solves_and_the_session_cannot_touch_the_result(tmp_path):
         if steps:
             return steps.pop(0)
         if not gate.is_set():
-            pages.append(
-                httpx2.get(json.loads(results(request)[0])["liveView"], follow_redirects=True, trust_env=False)
-            )
+            address = json.loads(results(request)[0])["liveView"]
+            pages.append(httpx2.get(address, follow_redirects=True, trust_env=False, timeout=60))
             gate.set()
         return eager(request)
 
