@@ -22,6 +22,7 @@ from tests.support.prover import (
     DISPROVES,
     FAIL,
     PROBLEM,
+    STOP,
     THEOREM,
     cast,
     draft,
@@ -171,7 +172,8 @@ def test_a_refuted_problem_is_entered_as_refuted(workspace, vault):
 
 
 def test_dead_ends_and_outcomes_of_techniques_are_recorded_once(workspace, vault):
-    solve(workspace, vault, cast(generator=f"Used: {EXTREMAL}\n{draft()}", verifier_stepwise=FAIL), rounds=1)
+    script = cast(generator=f"Used: {EXTREMAL}\n{draft()}", verifier_stepwise=FAIL, orchestrator=STOP)
+    solve(workspace, vault, script, rounds=1)
     for _ in range(2):
         solve(workspace, vault, cast())
     (episode,) = vault.episodes()
