@@ -151,7 +151,9 @@ def by_powers(goal: Goal, prover: Prover) -> Step | None:
 def by_triangle(goal: Goal, prover: Prover) -> Step | None:
     """Proves the triangle inequality for three absolute values of the goal, and goes on with them as plain numbers."""
     sizes = [term for term in subterms(goal) if term.op == "abs" and free(term)]
-    if goal.claim.op not in ORDERS or len(sizes) > 6 or prover.effort < FULL or System(goal).polys[-1].degree < 2:
+    if goal.claim.op not in ORDERS or not 3 <= len(sizes) <= 6 or prover.effort < FULL:
+        return None
+    if not (polys := System(goal).polys) or polys[-1].degree < 2:
         return None
     algebra = Expansion(goal)
     for whole, a, b in permutations(sizes, 3):

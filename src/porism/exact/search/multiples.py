@@ -28,7 +28,7 @@ def _divided(poly: Poly, divisors: list[Poly], order: tuple[int, ...]) -> tuple[
         if not poly:
             break
         lead = leading(poly)
-        for at, divisor in enumerate(divisors):
+        for at, divisor in ((at, divisor) for at, divisor in enumerate(divisors) if divisor):
             below = leading(divisor)
             ratio = Fraction(poly.terms[lead]) / divisor.terms[below]
             if ratio.denominator == 1 and all(lead.count(atom) >= below.count(atom) for atom in below):
