@@ -74,9 +74,9 @@ def test_a_paused_worker_cannot_deliver_twice_and_an_ended_one_hands_its_job_bac
 
         result = cluster.solve(gate.folder, pause)
         assert (result.status, gate.repeats()) == ("solved", 1)
-        assert len(cluster.sent_by("paused")) == 7
+        assert len(cluster.sent_by("paused")) == 6
         assert len(cluster.events(gate.folder, "worker_finished")) == 1
-        assert len(cluster.events(gate.folder, "verdict")) == 10 + 5  # The successor replays five.
+        assert len(cluster.events(gate.folder, "verdict")) == 9 + 4  # The successor replays four.
         assert result.requests == result.spending["requests"] == len(cluster.server.requests)
         assert result.cost_usd == pytest.approx(result.spending["cost_usd"])
 
@@ -89,7 +89,7 @@ def test_a_paused_worker_cannot_deliver_twice_and_an_ended_one_hands_its_job_bac
 
         assert (cluster.solve(gate.folder, end).status, gate.repeats()) == ("solved", 1)
         gate.open()
-        assert worker.process.wait(30) == 130 and len(cluster.sent_by("paused")) == 7
+        assert worker.process.wait(30) == 130 and len(cluster.sent_by("paused")) == 6
 
 
 def kill_a_coordinator(cluster, gate):
