@@ -2,7 +2,7 @@
 
 from porism.exact.claims.language import listed, say
 from porism.exact.claims.latex import latex, maths
-from porism.exact.claims.terms import Term, contains, make, var, walk
+from porism.exact.claims.terms import Term, contains, make, parts, var, walk
 from porism.exact.claims.topics.exercise import WHERE_DEFINED, named
 from porism.exact.claims.topics.notation import formula
 
@@ -99,7 +99,7 @@ def _on(among: Term) -> str:
 def _monotone(claim: Term, *, holds: bool = True) -> str:
     subject, way, among = thing(claim.args[0]), say(*_WAYS[claim.name]), claim.args[1]
     if claim.op == "monotone_only":
-        return f"{subject} 的{way}区间为 {thing(among)}"
+        return f"{subject} 的{way}区间为 {' 和 '.join(map(thing, parts(among, 'union')))}"
     where = _on(among) or say(" on its domain", "在定义域上")
     return say(f"{subject} is {'not ' * (not holds)}{way}{where}", f"{subject} {where}{'不是' * (not holds)}{way}")
 

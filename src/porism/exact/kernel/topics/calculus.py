@@ -239,6 +239,8 @@ class Calculus:
 
     def _compares(self, claim: Term, *, where_defined: bool) -> bool:
         sides = [self.value(side) for side in claim.args]
+        if where_defined and NO_VALUE in sides:
+            raise Inexact
         if not all(map(is_finite, sides)):
             return self._infinite(claim, sides)
 
@@ -292,7 +294,7 @@ class Calculus:
             raise Undecided(say("A part of it has no finite value.", "其中有一部分没有有限的值。"))
         self.require_smooth(self.region)
         subject, wanted = claim.args[::-1] if infinite(claim.args[0]) else claim.args
-        if infinite(wanted) and subject.op == "series" and NO_VALUE in sides:
+        if infinite(wanted) and subject.op in ("series", "derivative") and NO_VALUE in sides:
             raise Inexact
         advice = say("Write +∞ or -∞.", "请写明 +∞ 或 -∞：∞ 也可指绝对值趋于无穷。")
         if wanted.name == "unsigned" and subject.op == "limit" and self.work.convention("unsigned", advice):

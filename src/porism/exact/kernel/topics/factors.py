@@ -16,7 +16,7 @@ from porism.exact.kernel.topics.cells import Cell
 from porism.exact.kernel.topics.forms import ONE, Form, number
 from porism.exact.kernel.topics.polynomials import Polynomial, coefficients, written
 from porism.exact.kernel.topics.region import Region
-from porism.exact.kernel.topics.work import Work
+from porism.exact.kernel.topics.work import Undecided, Work
 
 _MOST_TRIALS = 50_000
 
@@ -42,6 +42,8 @@ class Factors:
         if not bottom:
             raise Inexact
         if term.op == "common":
+            if math.gcd(*((c.rational or Fraction(1)).numerator for c in (*top, *bottom) if c)) > 1:
+                raise _numbers_may_count()
             chain = polynomials.chain(top, bottom, invert)
             monic = [written([c * invert(member[-1]) for c in member], x) for member in chain if member]
             self.work.note("euclid", term, *monic)
@@ -83,6 +85,11 @@ class Factors:
         complete = all(
             self._irreducible(factor, field) for factor in _factors(right) if set(free(factor)) & {*self.letters}
         )
+        numeric = any(
+            abs(self._form(f).factored[0]).numerator > 1 for f in _factors(right) if f.op == "add" and free(f)
+        )
+        if complete and numeric and claim.name in ("", "loose"):
+            raise _numbers_may_count()
         return complete or (claim.name == "loose" and self.work.convention("any factors", advice))
 
     def _field(self, claim: Term) -> str:
@@ -166,6 +173,10 @@ class Factors:
         require(all(polynomials.divided(polynomial, t, self.region.inverse)[1] for t in trials), "It has a factor.")
         self.work.note("no rational root" if len(whole) <= 4 else "kronecker", term, num(len(trials)))
         return True
+
+
+def _numbers_may_count() -> Undecided:
+    return Undecided(say("Books differ on whether a number counts as a factor.", "各教材对数字因数的约定不同。"))
 
 
 def _integer(term: Term) -> int:

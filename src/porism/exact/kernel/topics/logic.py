@@ -90,7 +90,7 @@ def _inside(term: Term, place: str) -> Term:
     """That an element lies in the set. `place` tells the two entries of a pair apart."""
     if term.op == "unknown":
         return Term("atom", name=term.name, sort=place)
-    if term.op == "cartesian" and not place:
+    if term.op == "cartesian" and len(term.args) == 2 and not place:
         return make("and", _inside(term.args[0], "first"), _inside(term.args[1], "second"))
     if term.op == "universe" or term == Term("finite"):
         return TRUE if term.op == "universe" else FALSE

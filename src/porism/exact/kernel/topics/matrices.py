@@ -333,6 +333,7 @@ class Matrices:
     def _is_diagonalisable(self, subject: Term, field: str) -> bool:
         """Over ℂ it is so exactly if the characteristic polynomial, freed of repeated factors, is 0 at the matrix."""
         (letter, found), rows = self._characteristic(subject), self._square(subject)
+        require(field != "ℝ" or not contains(subject, ["imaginary"]), "The matrix may not be real.")
         simple = polynomials.square_free(found, self.region.inverse)
         simple = [coefficient / simple[-1] for coefficient in simple]
         value: Rows | Multiple = Multiple(ZERO)

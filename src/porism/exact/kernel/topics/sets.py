@@ -8,6 +8,7 @@ from porism.exact.claims.language import say
 from porism.exact.claims.surds import Inexact, NoValue, TooLarge
 from porism.exact.claims.terms import (
     COMPARISONS,
+    ORDERS,
     PI,
     TRUE,
     Term,
@@ -20,6 +21,7 @@ from porism.exact.claims.terms import (
     parts,
     substitute,
     var,
+    walk,
 )
 from porism.exact.claims.topics.exercise import DESCRIBED, OF_FUNCTIONS, SETS, at, fixed, function, infinite, replaced
 from porism.exact.kernel import intervals
@@ -176,11 +178,13 @@ class Sets:
 
     def _require_real(self, builder: Term) -> None:
         x, claim = builder.args[0].args
-        if builder.name == "any field" and claim.op == "eq" and not contains(claim, ("abs", "root", "log")):
+        if builder.name != "any field" or contains(claim, (*ORDERS, "abs", "root", "log")):
+            return
+        for equation in (part for part in walk(claim) if part.op == "eq"):
             try:
-                found = polynomials.coefficients(self.region.form(claim.args[0] - claim.args[1]).factored[2], x)
+                found = polynomials.coefficients(self.region.form(equation.args[0] - equation.args[1]).factored[2], x)
             except Inexact:
-                return
+                continue
             roots = len(polynomials.square_free(found, self.region.inverse)) - 1
             if self.region.roots_between(found, Cell(x, None, None)) < roots:
                 english = "It has solutions that are not real. Say whether those count."

@@ -1,6 +1,7 @@
 """Gives claims their meaning, in the terms of `claims.topics.exercise`."""
 
 from dataclasses import replace
+from functools import partial
 
 from porism.exact.claims.evaluate import constant
 from porism.exact.claims.language import ambiguous, say
@@ -15,6 +16,7 @@ from porism.exact.claims.terms import (
     make,
     names,
     num,
+    parts,
     rewritten,
     substitute,
     var,
@@ -25,7 +27,7 @@ from porism.exact.reading.topics.formula import LOGIC
 from porism.exact.reading.topics.linear import Linear
 from porism.exact.reading.topics.phrases import UNSTATED, is_relation, joiners, members
 from porism.exact.reading.topics.quantities import looks_like_matrix, without_constant
-from porism.exact.reading.topics.sets import WAVES
+from porism.exact.reading.topics.sets import WAVES, check_angles
 from porism.exact.reading.topics.setting import VARIABLES, misfit, refused, unusable, variable_of
 
 _INDETERMINATES = VARIABLES + "λXαβω"
@@ -76,11 +78,11 @@ class Assertions(Linear):
     def formula(self, term: Term) -> Term:
         match term.op, term.args:
             case "var", _ if term.name in "TF" and term.name not in self.setting.sorts:
-                if self.letters & set("S" if term.name == "T" else "EG"):
+                if self.letters & set("SU" + "R" * ("P" not in self.letters) if term.name == "T" else "EG"):
                     raise ambiguous(term.name, say("Write ⊤ or ⊥ for a truth value.", "真值请写 ⊤ 或 ⊥。"))
                 return TRUE if term.name == "T" else FALSE
             case "var", _ if self.setting.sorts.get(term.name, "unstated") in ("proposition", "unstated"):
-                if term.name in "tc" and self.letters & set("pq") and term.name not in self.setting.sorts:
+                if term.name in "tcfV" and self.letters & set("pq") and term.name not in self.setting.sorts:
                     raise ambiguous(term.name, say("Write ⊤ or ⊥ for a truth value.", "真值请写 ⊤ 或 ⊥。"))
                 return named("atom", term.name)
             case "num", _ if term.value in (0, 1):
@@ -105,6 +107,12 @@ class Assertions(Linear):
             case "valid", (inner,) if _is_formula(inner):
                 self.assumptions.append(say("Say whether it is meant as a tautology.", "请注明是否指它是重言式。"))
                 return make("tautology", self.formula(inner))
+            case "eq", args if any(arg.op in ("contrapositive", "converse") for arg in args):
+                # It names one implication, and not every formula that is equivalent to it.
+                first, second = map(self.formula, args)
+                if not first.op == second.op == "implies":
+                    raise misfit()
+                return make("tautology", all_of(map(partial(make, "iff"), first.args, second.args)))
             case "equivalent" | "eq" | "implies", args if any(map(_is_formula, args)):
                 # Beside "=", ∧ may be a minimum or an exterior product, and ⊕ a direct sum.
                 if term.op == "eq" and not names(term) <= set("pqrsPQRSTF") and not contains(term, ("not", "arrow")):
@@ -127,21 +135,11 @@ class Assertions(Linear):
                     raise misfit()
                 return make("element", inside, found)
             case "solved", (solutions, answer):
-                found = self.solutions(solutions)
-                x, problem = found.args[0].args
-                stated = self.answer(answer, x, problem)
-                angles = [
-                    part for part in walk(make("tuple", problem, stated)) if part.op == "num" and part.value >= 15
-                ]
-                if contains(problem, WAVES) and angles and not contains(stated, ["pi"]):
-                    raise ambiguous(str(angles[0].value), say("Write ° for degrees.", "角度请写 °。"))
-                if contains(stated, ("exists", "cong")) and contains(problem, ["element"]):
-                    self.assumptions.append(
-                        say("The answer may be meant within the range.", "答案可能只指该范围内的部分。")
-                    )
+                found, stated = self._solved(solutions, answer)
                 return named("subset", "equal", stated, found) if term.name == "some" else make("same", found, stated)
             case "count_of", (solutions, count):
                 found = self.solutions(solutions, residues=count != num(0))
+                check_angles(found, found)
                 if count == num(0):
                     return make("same", found, Term("finite"))
                 if not contains(found, (*WAVES, "cong", "abs", "lt", "le", "gt", "ge")) and count.sort != "distinct":
@@ -158,6 +156,21 @@ class Assertions(Linear):
                     raise misfit()
                 return make("iff" if term.op == "equivalent" else term.op, *map(self.claim, args))
         return None
+
+    def _solved(self, solutions: Term, answer: Term) -> tuple[Term, Term]:
+        """The set of the solutions, and the set that the answer names."""
+        found = self.solutions(solutions)
+        x, problem = found.args[0].args
+        stated = self.answer(answer, x, problem)
+        check_angles(make("tuple", problem, stated), stated)
+        restricted = len(parts(problem, "and")) > len(parts(self.condition(solutions.args[0], {x.name: x.sort}), "and"))
+        if (restricted and stated.op in ("builder", "numbers")) or (
+            contains(stated, ("exists", "cong")) and contains(problem, ["element"])
+        ):
+            self.assumptions.append(say("The answer may be meant within the range.", "答案可能只指该范围内的部分。"))
+        if stated.op == "finite" and stated.args and contains(problem, ["cong"]) and not restricted:
+            self.assumptions.append(say("Give the modulus of the answer.", "请注明答案的模。"))
+        return found, stated
 
     def _exactly_when(self, claim: Term, answer: Term) -> Term:
         """The values of its one parameter for which a series converges, or a determinant is or is not 0."""
@@ -205,10 +218,11 @@ class Assertions(Linear):
         if term.op not in ("irreducible", "factorisation", "expands"):
             return None
         claim = term.having(self.number(arg, {}) for arg in term.args)
+        if term.op == "irreducible" and names(claim) & set(_INDETERMINATES) and names(claim) - set(_INDETERMINATES):
+            raise refused("A polynomial with a parameter is not tested.", "不判定含参数的多项式是否可约。")
         if term.op != "irreducible":
             product = claim.args[1].args[0] if claim.args[1].op == "neg" else claim.args[1]
-            foreign = {"": (), "loose": (), "ℂ": (), "ℝ": ("imaginary",)}.get(term.name, ("imaginary", "root", "div"))
-            if product.op not in ("mul", "pow") or term.name.isdigit() or contains(product, foreign):
+            if product.op not in ("mul", "pow") or not all(_is_over(term.name, part) for part in walk(product)):
                 raise refused("It is not a product of such polynomials.", "它不是这类多项式的乘积。")
         return self._formal(replace(claim, name="") if term.op == "expands" else claim, all_letters=True)
 
@@ -267,6 +281,15 @@ class Assertions(Linear):
         if family.op != "primitives" or contains(mapping, ["primitives"]) or names(mapping) - names(family) - {"C"}:
             raise misfit()
         return make("eq", family, make("family", mapping, family.args[1]))
+
+
+def _is_over(field: str, part: Term) -> bool:
+    """Whether such a part can stand in a polynomial with coefficients in that field or ring."""
+    if field not in ("ℚ", "ℤ"):
+        return not field.isdigit() and (field, part.op) != ("ℝ", "imaginary")
+    if part.op == "pow":
+        return part.args[1].op == "num" and part.args[1].value % 1 == 0
+    return part.op in ("var", "add", "mul", "neg") or (part.op == "num" and (field == "ℚ" or part.value % 1 == 0))
 
 
 def _is_answer(claim: Term) -> bool:

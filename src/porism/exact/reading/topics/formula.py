@@ -104,13 +104,12 @@ class _Reader(_FormulaReader):
 
     def _combination(self) -> Term:
         """Books rank ∪ and ∩, or ∧ and ∨, differently or not at all: so they may not be mixed without brackets."""
-        start, term, sign = self.at, self._negation(), self.peek().text
+        start, minus = self.at, self._find(lambda token: token.text in ("+", "-"))
+        term, sign = self._negation(), self.peek().text
         while sign in _OPERATIONS and self.accept(sign):
             operands = [*(term.args if sign in "∪∩∧∨" and term.name == "open" else [term]), self._negation()]
             term = named(_OPERATIONS[sign], "open", *operands)
-            if any(operand.op == "add" and self.peek(-1).text != ")" for operand in operands[-1:]):
-                raise self.unclear(start)
-        if self.peek().text in _OPERATIONS:
+        if self.peek().text in _OPERATIONS or (sign in _OPERATIONS and minus is not None and minus < self.at):
             raise self.unclear(start)
         return replace(term, name="") if term.name == "open" else term
 
@@ -178,6 +177,8 @@ class _Reader(_FormulaReader):
         if token.text in _OF_MATRICES:
             self.take()
             operand = self._atom() if self.sees("(") or self.sees("matrix") else self.power()
+            if self.sees("^") and token.text != "det":
+                raise self.unclear(self.at - 1)
             while self.peek().kind == "letter" and self.peek().text.isupper() and self.peek(-1).text != ")":
                 operand = operand * self.power()
             return make(token.text, operand)
@@ -297,6 +298,8 @@ class _Reader(_FormulaReader):
         else:
             raise self.stuck()
         x = var(self.tokens[place + 1].text)
+        if self.peek(place + 2 - start).text in ("^", "'"):
+            raise self.unclear(place)
         if self._find(lambda t: t is token) == place and self.peek(place + 2 - start).text != "/":
             inside = self.tokens[start : place - (self.tokens[place - 1].text == "*")]
             body, self.at = self._part(inside) if inside else num(1), place + 2
@@ -385,6 +388,8 @@ class _Reader(_FormulaReader):
                 *("+", "-") * (not bracketed and not following),
             ):
                 raise self.unclear(start)
+        elif self.sees("("):
+            raise self.unclear(start)
         for letter in reversed(letters):
             body = named("derivative", "partial" * (sign == "∂"), function(letter, body), letter)
         if self.accept("|", "_", "{"):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from porism.exact.claims.terms import Term, make, names, num, substitute, var
+from porism.exact.claims.terms import Term, contains, make, names, num, substitute, var
 from porism.exact.claims.topics.exercise import fixed, named
 from porism.exact.reading.grammar.rules import always, same
 from porism.exact.reading.topics.phrases import UNSTATED, define, limited, listing, members, rule, words
@@ -30,11 +30,13 @@ predicate(
 define("further", lambda way, among: named("monotone", way, Term("subject"), among), "{direction} {extent}")
 listing("intervals", "term")
 words("rising", {"increasing": "[单 调] [递] 增", "decreasing": "[单 调] [递] 减"})
-define(
-    "claim",
-    lambda f, way, listed: named("monotone_only", way, f, make("union", *members(listed))),
-    "{owner} 的 {rising} 区 间 (是 | 为) {intervals}",
-)
+
+
+@rule("claim", "{owner} 的 {rising} 区 间 (是 | 为) {intervals}")
+def _intervals(f: Term, way: str, listed: Term) -> Term | None:
+    """With ∪ between them, it would claim that the function is monotone across the gap."""
+    return None if contains(listed, ["union"]) else named("monotone_only", way, f, make("union", *members(listed)))
+
 
 words("greatest", {"max": "(maximum | greatest | largest | 最 大)", "min": "(minimum | least | smallest | 最 小)"})
 words("local", {"max": "((local | relative) (maximum | maxima) | 极 大)", "inflection": "inflection"})

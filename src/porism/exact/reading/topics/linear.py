@@ -1,9 +1,9 @@
 """Gives meaning to what is said of matrices, vectors and systems of linear equations."""
 
-from porism.exact.claims.evaluate import constant
-from porism.exact.claims.terms import Term, all_of, free, make, names, num, parts, substitute, var
+from porism.exact.claims.terms import Term, all_of, contains, free, make, names, num, parts, substitute, var
 from porism.exact.claims.topics.exercise import fixed, function, matrix, named
 from porism.exact.reading.topics.phrases import joiners, members
+from porism.exact.reading.topics.quantities import shapes
 from porism.exact.reading.topics.sets import both_signs
 from porism.exact.reading.topics.setting import misfit
 from porism.exact.reading.topics.shapes import is_linear
@@ -20,6 +20,10 @@ class Linear(Studies):
         match term.op, term.args:
             case "invertible", (a,):
                 return make("not", make("eq", make("det", self.matrix(a, {})), 0))
+            case "orthogonal", (a,):
+                if contains(found := self.matrix(a, {}), ["imaginary"]) or any(m != n for m, n in shapes(found)):
+                    raise misfit()
+                return make("eq", make("transpose", found) * found, Term("identity"))
             case "commute", args:
                 a, b = (self.matrix(arg, {}) for arg in args)
                 return make("eq", a * b, b * a)
@@ -59,7 +63,7 @@ class Linear(Studies):
 
     def _stacked(self, vectors: list[Term] | tuple[Term, ...]) -> Term:
         rows = [self.entries(vector, {}) for vector in vectors]
-        if len(set(map(len, rows))) > 1:
+        if len(set(map(len, rows))) > 1 or contains(matrix(rows), ["imaginary"]):
             raise misfit()
         return matrix(rows)
 
@@ -67,8 +71,9 @@ class Linear(Studies):
         """Books differ by a sign. The polynomial that is stated shows by its own sign which one is meant."""
         if len(letters := [letter for letter in free(stated) if letter not in free(a)]) != 1:
             raise misfit()
-        far = constant(substitute(stated, {v.name: num(10**9 if v in letters else 1) for v in free(stated)}))
-        claim = make("eq", named("characteristic", "-" if (far or 0) < 0 else "+", a, letters[0]), stated)
+        far = fixed(substitute(stated, {v.name: num(10**9 if v in letters else 1) for v in free(stated)}))
+        falls = self.narrow if far is None else far < 0
+        claim = make("eq", named("characteristic", "-" if falls else "+", a, letters[0]), stated)
         return make("formal", function(make("tuple", *letters), claim))
 
     def _system(self, solutions: Term) -> tuple[list[str], list[list[Term]], list[Term]]:
@@ -76,8 +81,9 @@ class Linear(Studies):
         problem, unknowns = solutions.args[0], sorted(names(solutions))
         equations = [part for member in members(problem) for part in parts(member, "and")]
         plain = len(solutions.args) == 1 and "or" not in joiners(problem) and not self.setting.sorts
-        # Any other letter may be a parameter.
-        if not plain or len(equations) < 2 or any(name[0] not in "xyzw" for name in unknowns):
+        # Any other letter may be a parameter, and one that is skipped may be a free unknown.
+        usual = sorted("xyzw"[: len(unknowns)]), sorted(f"x_{k + 1}" for k in range(len(unknowns)))
+        if not plain or len(equations) < 2 or unknowns not in usual:
             raise misfit()
         if any(equation.op != "eq" or not is_linear(equation, set(unknowns)) for equation in equations):
             raise misfit()

@@ -10,7 +10,7 @@ from porism.exact.reading.topics.setting import refused
 _CONSTANTS = set("abckCK")
 
 
-def about_undeclared(claim: Term, letters: set[str]) -> Iterator[str]:
+def about_undeclared(claim: Term, letters: set[str], *, question: bool) -> Iterator[str]:
     """What is assumed of them that the text may not mean. Raises `Unreadable` if one is likely no number at all."""
     for part in walk(claim):
         if part.op == "matrix" and (blocks := sorted(name for name in names(part) & letters if name[0].isupper())):
@@ -27,10 +27,24 @@ def about_undeclared(claim: Term, letters: set[str]) -> Iterator[str]:
                 if not set(hiding) <= _CONSTANTS:
                     raise refused(doubt, chinese)
                 yield say(doubt, chinese)
-    for equation in (part for part in parts(claim, "and") if part.op == "eq" and names(part) & letters):
-        if contains(equation, ("series", "infinity")):
+    for part in (part for part in parts(claim, "and") if names(part) & letters):
+        if contains(part, ("series", "infinity")):
             english = "It may be meant only where it converges. Give the range of each letter."
             yield say(english, "可能只指收敛的情形，请注明各字母的范围。")
-        elif lone := sorted((names(equation.args[0]) ^ names(equation.args[1])) & letters):
-            english = f"${lone[0]}$ may stand for one particular number. Write “for all”, if that is meant."
-            yield say(english, f"${lone[0]}$ 可能指某个特定的数。若指任意值，请写明。")
+        elif part.op == "eq":
+            yield from _particular(letters & (names(part.args[0]) ^ names(part.args[1])))
+        elif not question:
+            yield from _particular(letters & names(part))
+
+
+def about_late(claim: Term, letters: set[str]) -> Iterator[str]:
+    """In "… = 3k, where k is an integer", some k is meant."""
+    for part in walk(claim):
+        if part.op == "eq":
+            yield from _particular(letters & names(part.args[1]) - names(part.args[0]))
+
+
+def _particular(letters: set[str]) -> Iterator[str]:
+    for name in sorted(letters)[:1]:
+        english = f"${name}$ may stand for one particular number. Begin with “for all”, if that is meant."
+        yield say(english, f"${name}$ 可能指某个特定的数。若指任意值，请在开头写明。")

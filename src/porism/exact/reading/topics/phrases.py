@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from porism.exact.claims.language import unread
-from porism.exact.claims.terms import COMPARISONS, Term, free, make, num, var
+from porism.exact.claims.terms import COMPARISONS, Term, free, make, names, num, var
 from porism.exact.claims.topics.exercise import INFINITY, function, named
 from porism.exact.reading.grammar.items import Item, items_of
 from porism.exact.reading.grammar.rules import Grammar, Parser, always, same
@@ -128,8 +128,8 @@ define("size", same, "{count}", "{name}")
     "{1:names} (be | is | are | 是 | 为 | 均 为 | 都 是) [a | an | two | three] {2:kind}",
     "[a | an | the | two | three] {2:kind} {1:names}",
 )
-def _declared(names: Term, kind: Term) -> Term | None:
-    return None if "or" in joiners(names) else make("declared", kind, *members(names))
+def _declared(listed: Term, kind: Term) -> Term | None:
+    return None if "or" in joiners(listed) else make("declared", kind, *members(listed))
 
 
 define(
@@ -158,11 +158,11 @@ define(
 
 
 @rule("condition", "{names} , {relation}")
-def _shared(names: Term, relation: Term) -> Term | None:
+def _shared(listed: Term, relation: Term) -> Term | None:
     """ "a, b > 0"."""
     if relation.op not in COMPARISONS - {"eq"} or relation.args[0].op != "var" or free(relation.args[1]):
         return None
-    return make("both", *(relation.having([name, relation.args[1]]) for name in (*members(names), relation.args[0])))
+    return make("both", *(relation.having([name, relation.args[1]]) for name in (*members(listed), relation.args[0])))
 
 
 words("parity", {0: "(even | 偶)", 1: "(odd | 奇)"})
@@ -183,21 +183,22 @@ define(
 
 # Things.
 _NOUNS = (
-    "function | polynomial | matrix | vector | column vector | set | interval | integral | definite integral | limit"
-    " | indefinite integral | improper integral | formula | proposition | compound proposition | statement"
-    " | compound statement | propositional formula | expression | sum | product | quadratic | cubic | number | curve"
-    " | 函 数 | 多 项 式 | 矩 阵 | 方 阵 | 向 量 | 集 合 | 区 间 | 极 限"
-    " | [定 | 不 定 | 广 义 | 反 常 | 瑕] 积 分 | [命 题] 公 式 | 命 题"
+    "function | polynomial | matrix | vector | column vector | set | interval | limit | [propositional] formula"
+    " | [compound] (proposition | statement) | expression | quadratic | cubic | number | curve"
+    " | 函 数 | 多 项 式 | 矩 阵 | 方 阵 | 向 量 | 集 合 | 区 间 | 极 限 | [命 题] 公 式 | 命 题"
 )
+_TOTALS = "[definite | indefinite | improper] integral | sum | product | [定 | 不 定 | 广 义 | 反 常 | 瑕] 积 分"
 words("noun", {"": f"[the | a] [real] ({_NOUNS})", "sequence": "[the] (sequence | 数 列)"})
-words("noun", {"determinant": "[the] (determinant | 行 列 式)"})
+words("noun", {"determinant": "[the] (determinant | 行 列 式)", "totalled": f"[the | a] ({_TOTALS})"})
 _SERIES = "[infinite | power | alternating [harmonic] | geometric | harmonic | telescoping] series"
 words("noun", {"summed": f"[the] ({_SERIES} | [无 穷 | 幂 | 交 错 | 调 和 | 正 项 | 几 何 | 等 比] 级 数)"})
 
 
 @rule("plain", "[{noun}] {term}")
 def _plain(noun: str | None, term: Term) -> Term:
-    """Most nouns add nothing; but "the series 1/n" is not the sequence 1/n."""
+    """Most nouns add nothing; but "the series 1/n" and "the sum 1/n" are not the sequence 1/n."""
+    if noun == "totalled" and not (names(term) & set("nk") and term.op not in ("series", "integral", "primitives")):
+        return term
     return make(noun, term) if noun else term
 
 
@@ -388,7 +389,7 @@ words(
 def _field_sign(parser: Parser, item: Item) -> str | None:
     """ℚ, Q, ℚ[x] or ℤ_5."""
     text = "".join(token.text for token in item.tokens)
-    text = text[:-3] if text.endswith("]") and text[-3:-2] == "[" else text
+    text = text[:-3] if text[-3:] in ("[x]", "[X]", "[t]", "[y]") else text
     if text[:2] in ("ℤ_", "Z_", "F_") and (modulus := text[2:].strip("{}()")).isdigit():
         return modulus
     return {"Q": "ℚ", "R": "ℝ", "C": "ℂ", "Z": "ℤ"}.get(text, text if text in ("ℚ", "ℝ", "ℂ", "ℤ") else None)

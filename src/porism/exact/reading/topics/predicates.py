@@ -65,7 +65,11 @@ words(
     },
 )
 define("claim", same, "{relation}")
-define("claim", lambda _, relation: relation, "{noun} {relation}")
+define(
+    "claim",
+    lambda noun, relation: None if noun == "determinant" and relation.args[0].op not in ("det", "abs") else relation,
+    "{noun} {relation}",
+)
 define("claim", lambda a, yes, b: affirmed(yes, make("eq", a, b)), "{thing} {equals} {subject}")
 define(
     "claim",
@@ -85,7 +89,7 @@ _QUALITIES: list[tuple[Callable[[Term], Term], str, str]] = [
     (lambda a: _denied(make("invertible", a)), "(singular | a singular matrix)", "奇 异"),
     (lambda a: make("eq", make("transpose", a), a), "[a] symmetric [matrix]", "对 称"),
     (lambda a: make("eq", make("transpose", a), -a), "[a] (skew symmetric | antisymmetric) [matrix]", "反 对 称"),
-    (lambda a: make("eq", make("transpose", a) * a, Term("identity")), "[an] orthogonal [matrix]", "正 交"),
+    (operation("orthogonal"), "[an] orthogonal [matrix]", "正 交"),
     (lambda a: make("eq", make("matrix_power", a, 2), a), "[an] idempotent [matrix]", "幂 等"),
     (operation("nilpotent"), "[a] nilpotent [matrix]", "幂 零"),
     (operation("definite"), "[a] positive definite [matrix]", "正 定"),

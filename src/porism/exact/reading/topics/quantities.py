@@ -27,7 +27,7 @@ from porism.exact.claims.terms import (
 from porism.exact.claims.topics.exercise import INFINITY, fixed, function, infinite, is_matrix, matrix, named, towards
 from porism.exact.reading.dots import DOTS, series
 from porism.exact.reading.topics.phrases import UNSTATED
-from porism.exact.reading.topics.setting import VARIABLES, Setting, misfit, refused, variable_of
+from porism.exact.reading.topics.setting import VARIABLES, Setting, may_be_complex, misfit, refused, variable_of
 
 Bound = Mapping[str, str]
 """The sort of each letter that is bound at this place."""
@@ -39,6 +39,11 @@ def looks_like_matrix(term: Term) -> bool:
     if term.op in (*_MATRIX_ARITHMETIC, "times", "marked"):
         return any(map(looks_like_matrix, term.args))
     return is_matrix(term) or term.op in ("inverse_matrix", "matrix_power", "cross")
+
+
+def shapes(term: Term) -> list[tuple[int, int]]:
+    """The height and the width of each matrix that is written out in it."""
+    return [(len(part.args), len(part.args[0].args)) for part in walk(term) if part.op == "matrix"]
 
 
 class Quantities(ABC):
@@ -103,13 +108,20 @@ class Quantities(ABC):
                 return self.value(make("mul", *args), bound)
             case "root", (inner, degree) if degree.op != "num":
                 return self.value(inner ** (num(1) / degree), bound)
+            case "abs", (inner,) if inner.op == "abs" and looks_like_matrix(inner.args[0]):
+                raise ambiguous("||…||", say("Norms are not read.", "不支持范数。"))
+            case "nullity" | "echelon", (inner,) if inner.op == "tuple":
+                raise misfit()
             case "abs" | "determinant", (inner,) if looks_like_matrix(inner):
+                if term.op == "abs" and any(min(shape) == 1 for shape in shapes(self.matrix(inner, bound))):
+                    raise ambiguous("|…|", say("Write det, if it is a determinant.", "若指行列式，请写 det。"))
                 return make("det", self.matrix(inner, bound))
             case "determinant", (inner,) if inner.op in ("det", "abs"):
                 return self.value(inner, bound)
             case op, (inner,) if op in _OF_A_MATRIX:
                 return make(op, self.matrix(inner, bound))
             case "call", (inner,) if term.name in "rR" and looks_like_matrix(inner):
+                self.assumptions += filter(None, [say("If it is the rank, write rank(A).", "")])
                 return make("rank", self.matrix(inner, bound))
             case "call", _:
                 raise refused(f"${term.name}$ is not defined in the statement.", f"题中没有定义 ${term.name}$。")
@@ -156,6 +168,8 @@ class Quantities(ABC):
             case "identity" | "zero", _:
                 return term
             case "var", _ if term.name[0].isupper() and term.name not in self.setting.sorts:
+                if term.name[0] == "E" and (term.name != "E" or say("outside Chinese books", "")):
+                    self.assumptions.append(say("If it is the identity, write I.", "若指单位矩阵，请写 I。"))
                 return _named_matrix(term.name)
             case "inverse_matrix", (inner,):
                 return self.matrix(inner, bound) ** -1
@@ -167,8 +181,8 @@ class Quantities(ABC):
                 self.counting |= names(exponent)
                 return self.matrix(base, bound) ** self.number(exponent, bound)
             case "marked", (inner,) if term.name == "*":
-                if not say("", "in Chinese books it is the adjugate"):
-                    raise ambiguous("^*", "Write adj(A) or A^T.")
+                if "i" in names(inner) or not say("", "in Chinese books it is the adjugate"):
+                    raise ambiguous("^*", say("Write adj(A) or A^T.", "请写 adj(A) 或 A^T。"))
                 return make("adjugate", self.matrix(inner, bound))
             case "add" | "mul" | "times" | "neg" | "div", args:
                 operands = (self.value(arg, bound, beside_matrix=True) for arg in args)
@@ -177,6 +191,8 @@ class Quantities(ABC):
 
     def mapping(self, written: Term, bound: Bound, sort: str = "real") -> Term:
         letter, body = written.args
+        if sort == "real" and self.setting.sorts.get(letter.name) in ("integer", "natural"):
+            raise misfit()
         return function(var(letter.name, sort), self.number(body, {**bound, letter.name: sort}))
 
     def with_variable(self, subject: Term, stated: Term = UNSTATED) -> tuple[Term, Term]:
@@ -189,6 +205,8 @@ class Quantities(ABC):
         """A function, and the point that "at 1" or "at x = 1" names. Without one, the point is the variable."""
         if place.op == "eq" and place.args[0].op == "var" and stated in (UNSTATED, place.args[0]):
             stated, place = place.args
+            if names(subject) - {"e"} and stated.name not in names(subject):
+                raise misfit()
         x, body = self.with_variable(subject, stated)
         return self.mapping(function(x, body), bound), self.number(x if place == UNSTATED else place, bound)
 
@@ -252,10 +270,14 @@ class Quantities(ABC):
     def _limit(self, side: str, mapping: Term, point: Term, bound: Bound) -> Term:
         letter = mapping.args[0]
         stated = self.setting.sorts.get(letter.name, "unstated")
-        whole = stated in ("integer", "natural") or (stated == "unstated" and letter.name in "nmkN")
+        if letter.name == "z" and stated == "unstated":
+            raise may_be_complex()
         # Only a wave or a step tells a sequence from a function. With one, an unusual letter is read as either.
         wavy = contains(mapping, ("sin", "cos", "tan", "floor", "ceil"))
+        whole = stated in ("integer", "natural") or (stated == "unstated" and letter.name in "nmk" + "N" * (not wavy))
         whole |= self.narrow and wavy and stated == "unstated" and letter.name not in VARIABLES
+        if whole and wavy and infinite(point) < 0:
+            raise misfit()
         if whole and infinite(point) > 0:
             return make("limit", self.mapping(mapping, bound, "integer"), INFINITY)
         return named("limit", side, self.mapping(mapping, bound), point)

@@ -15,7 +15,7 @@ from porism.exact.reading.topics.phrases import (
     rule,
 )
 from porism.exact.reading.topics.predicates import both, operation
-from porism.exact.reading.topics.setting import number_set
+from porism.exact.reading.topics.setting import number_set, unusable
 
 __all__ = ["EXERCISES", "ExerciseParser"]
 
@@ -106,8 +106,13 @@ def _mapping(name: Term, sets: Term | None, equation: Term) -> Term | None:
 
 
 def _qualified(first: Term, more: Term) -> Term | None:
-    """In "let x be real with f(x) = x", the equation is about that x, and defines nothing."""
+    """Neither "let x be real with f(x) = x" nor "f(x) = 0 for x = 1" defines f: each is about that one x."""
     calls = [part.args[0] for part in members(more) if part.op == "eq" and part.args[0].op == "call"]
+    fixed = [part.args[0] for part in members(more) if part.op == "eq" and part.args[0].op == "var"]
+    if any(
+        part.op == "eq" and part.args[0].op == "call" and {*part.args[0].args} & {*fixed} for part in members(first)
+    ):
+        raise unusable()
     return None if names(*calls) & names(first) else make("listed", first, Term("word", name="and"), more)
 
 
@@ -116,7 +121,7 @@ define("givens", same, "{given_parts}")
 define(
     "givens",
     _qualified,
-    "{given_parts} [,] (with | such that | where | for [all] | 其 中 | 满 足) {given_parts}",
+    "{given_parts} [,] (with | such that | where | when | for [all] | 其 中 | 满 足) {given_parts}",
     "{given_parts} < {given_parts} >",
     "满 足 {2:given_parts} 的 {1:given_parts}",
 )
@@ -153,12 +158,7 @@ define(
     lambda name: make("listed", make("declared", named("kind", "unstated"), *members(name))),
     "(for (all | every | each | any) | 对 [于] (任 意 | 所 有) [的]) {names}",
 )
-define(
-    "after",
-    lambda k: (make("listed", make("declared", named("kind", "integer"), k)),),
-    "[,] for some integer {name}",
-    ", {name} an integer",
-)
+define("after", lambda k: (make("some", k),), "[,] for some integer {name}", ", {name} an integer")
 define(
     "after",
     lambda relation: (

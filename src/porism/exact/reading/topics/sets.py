@@ -21,7 +21,7 @@ from porism.exact.claims.topics.exercise import SETS, function, infinite, named
 from porism.exact.reading.topics.formula import PLUS_OR_MINUS
 from porism.exact.reading.topics.phrases import is_relation, joiners, members
 from porism.exact.reading.topics.quantities import Bound, Quantities, signed
-from porism.exact.reading.topics.setting import misfit, number_set, refused, unusable
+from porism.exact.reading.topics.setting import may_be_complex, misfit, number_set, refused, unusable
 
 WAVES = ("sin", "cos", "tan")
 _WHOLE = ("cong", "divides", "whole")
@@ -41,6 +41,13 @@ def both_signs(term: Term) -> list[Term]:
         return size if sign > 0 else -size
 
     return [choose(term, sign) for sign in (1, -1)] if count else [term]
+
+
+def check_angles(problem: Term, answer: Term) -> None:
+    """Beside a sine, and with no π in the answer, a large number may be in degrees."""
+    angles = [part for part in walk(problem) if part.op == "num" and part.value >= 15]
+    if contains(problem, WAVES) and angles and not contains(answer, ["pi"]):
+        raise ambiguous(str(angles[0].value), say("Write ° for degrees.", "角度请写 °。"))
 
 
 def _integer_letter(claim: Term) -> str:
@@ -123,7 +130,9 @@ class Sets(Quantities):
     def _any_set(self, name: str) -> Term:
         if name == self.setting.universe:
             return Term("universe")
-        if name not in self.setting.sorts and name in "UΩXSEI" and "A" in self.letters:
+        if name not in self.setting.sorts and name in "ΦO":
+            raise ambiguous(name, say("Write ∅ for the empty set.", "空集请写 ∅。"))
+        if name not in self.setting.sorts and name in "UΩXSEIVW" and "A" in self.letters:
             self.assumptions.append(say(f"Say whether ${name}$ is the universal set.", f"请注明 ${name}$ 是否为全集。"))
             if name in _UNIVERSES and not self.setting.universe and "V" not in self.letters:
                 return Term("universe")
@@ -148,7 +157,7 @@ class Sets(Quantities):
             return term.having(self.member(arg, bound) for arg in term.args)
         is_constant = term.name in ("e", "i") and not self.letters & set("abcdou")
         if term.op == "var" and term.name not in (*bound, *self.setting.sorts) and not is_constant:
-            if term.name[0].isupper():
+            if term.name[0].isupper() or term.name == "φ":
                 raise misfit()
             return named("label", term.name)
         return self.number(term, bound)
@@ -182,11 +191,13 @@ class Sets(Quantities):
         """The set of the numbers that meet all the conditions."""
         claim = self.condition(make("and", *conditions), {letter: "real"})
         stated = [part.args[1].name for part in parts(claim, "and") if part.op == "element"]
-        whole |= self.narrow and letter in "nmk" and not stated and self.setting.sorts.get(letter) != "real"
+        whole |= self.narrow and letter in "nmkij" and not stated and self.setting.sorts.get(letter) != "real"
         whole |= bool({"ℤ", "ℕ", "ℕ*"} & set(stated)) or any(contains(part, _WHOLE) for part in conditions)
         x = var(letter, "integer" if whole else "real")
         needless = [make("element", x, named("numbers", name)) for name in "ℝℤ"]
         kept = [part for part in parts(substitute(claim, {letter: x}), "and") if part not in needless]
+        if letter == "z" and not (stated or whole):
+            raise may_be_complex()
         if names(claim) - {letter}:
             raise refused("A set or an equation with a parameter is not solved.", "不求解含参数的集合或方程。")
         return named("builder", "" if stated or whole else "any field", function(x, all_of(kept)))
@@ -197,6 +208,14 @@ class Sets(Quantities):
         listed = [part for condition in conditions for part in members(condition)]
         indices = [name for part in listed if (name := _integer_letter(part)) and var(name) != head]
         if head.op == "var" and not indices:
+            if not any(contains(part, ("element", "declared")) for part in listed):
+                # Divisors and even numbers are often meant to be positive.
+                conditions += [make("gt", head, 0)] * (self.narrow and any(contains(p, _WHOLE[1:]) for p in listed))
+                universe = self.setting.definitions.get(self.setting.universe or "U")
+                if universe and number_set(universe[1]) != "ℝ":
+                    self.assumptions.append(say("Say in which set the letter lies.", "请注明该字母属于哪个集合。"))
+            if "," in joiners(conditions[-1]) and sum(part.op in COMPARISONS for part in listed) > 1:
+                self.assumptions.append(say("Write “and” or “or” for the comma.", "请把逗号写成“且”或“或”。"))
             return self.described(head.name, conditions)
         if len(indices) == 1 and len(conditions) == 1 and (head.op == "var" or len(listed) == 1):
             letter = head.name if head.op == "var" else "y" if "x" in names(head) else "x"
@@ -250,7 +269,8 @@ class Sets(Quantities):
         if len(as_sets) == len(pieces) > 0:
             if any(piece.op == "tuple" for piece in pieces) and not contains(problem, (*ORDERS, "ne")):
                 raise misfit()
-            sets = [self.as_set(piece, {}) for piece in pieces]
+            if names(*(sets := [self.as_set(piece, {}) for piece in pieces])):
+                raise misfit()
             return sets[0] if len(sets) == 1 else make("union", *sets)
         claims = [self._answer_part(piece, x, indices - {x.name}, modulus) for piece in pieces]
         kinds = {part.op for claim in claims for part in walk(claim)} & {*ORDERS, "ne"}

@@ -1,6 +1,7 @@
 """What an exercise gives: definitions, declarations and conditions. Definitions are written out where they are used."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from porism.exact.claims.language import Misfit, Unreadable, say
 from porism.exact.claims.terms import Term, contains, make, names, num, parts, rewritten, substitute, var, walk
@@ -36,6 +37,10 @@ def unusable() -> Unreadable:
     return refused("A condition in it is of a kind that cannot be used here.", "其中有条件无法在此使用。")
 
 
+def may_be_complex() -> Unreadable:
+    return refused("$z$ may be complex. Say that it is real.", "$z$ 可能是复数，请注明它是实数。")
+
+
 def variable_of(term: Term, among: str = VARIABLES) -> Term:
     """The letter that an expression is a function of, where the text does not say."""
     letters = names(term) - {"e"}
@@ -68,6 +73,10 @@ class Setting:
     """As in "on (0, ∞)", which names no letter."""
     closing: bool = False
     """Whether an interval or a condition follows the claim."""
+    late: set[str] = field(default_factory=set)
+    """The letters that are declared or restricted only after the claim."""
+    some: set[str] = field(default_factory=set)
+    """Those of "for some integer k"."""
     method: Term | None = None
     universe: str = ""
     anywhere: bool = False
@@ -98,8 +107,12 @@ class Setting:
                 self.method = given
             case "closing", (inner,):
                 before = len(self.conditions) + len(self.intervals)
+                self.late |= names(inner) - set(self.sorts) - names(*self.conditions)
                 self.learn(inner)
                 self.closing |= len(self.conditions) + len(self.intervals) > before
+            case "some", (letter,):
+                self.some.add(letter.name)
+                self._declare(letter, named("kind", "integer"))
             case "anywhere", _:
                 self.anywhere = True
             case "on", (interval,):
@@ -134,7 +147,14 @@ class Setting:
     def _define(self, left: Term, body: Term) -> None:
         plain = not left.value and len(names(*left.args)) == len(left.args) and all(p.op == "var" for p in left.args)
         # With a letter that stands for one number, f(a) = a is a condition.
-        plain &= not any(p.name in (*self.sorts, *"abc") or "_" in p.name for p in left.args if len(left.args) == 1)
+        for letter in left.args if len(left.args) == 1 else ():
+            formula = (
+                letter.name not in "abcmpαβξη"
+                and "_" not in letter.name
+                and letter != body
+                and letter.name in names(body)
+            )
+            plain &= letter.name not in self.sorts and (formula or letter.name in "xyztθnk")
         if self.definitions.get(left.name) == (left.args, body):
             return
         if not plain or left.name in (*self.definitions, *self.values):
@@ -165,6 +185,51 @@ class Setting:
 
         goal = rewritten(goal, take)
         return make("both", goal, *further) if further else goal
+
+    @property
+    def defined(self) -> Term:
+        """What all the defined letters stand for."""
+        return make("tuple", *(body for _, body in self.definitions.values()))
+
+    def check_notation(self, goal: Term) -> None:
+        """Refuses a defined letter where writing it out would change the meaning."""
+        plain = {name for name, (letters, _) in self.definitions.items() if not letters and name in VARIABLES}
+        # Where y depends on t through x, or both on t, neither y' nor ∂y says what varies and what is held.
+        chained = plain & names(self.defined) or ("x" in plain and len(self.definitions) > 1)
+        for part in walk(goal):
+            unnamed = part.op == "derived" and part.args[1] == UNSTATED
+            if chained and (
+                unnamed or part.op == "dash" or part.name == "partial" or (part.op == "call" and part.value)
+            ):
+                raise refused("Write the derivative as dy/dx or dy/dt.", "请把导数写成 dy/dx 或 dy/dt。")
+            if self._may_be_applied(part, plain):
+                raise refused("Write each function with its own argument.", "请给每个函数写上自变量。")
+
+    def _may_be_applied(self, part: Term, plain: set[str]) -> bool:
+        """As in (f + g)(x), y'(x + 1), df(2)/dx, and the integral over x of an f that was defined in t."""
+
+        def bare(term: Term) -> list[tuple[Term, ...]]:
+            found = (self.definitions.get(leaf.name, ((),))[0] for leaf in walk(term) if leaf.op == "var")
+            return list(filter(None, found))
+
+        match part.op, part.args:
+            case "mul", factors:
+                return any(bare(first) and not bare(second) for first, second in pairwise(factors))
+            case "call", (argument,) if part.name in plain:
+                return argument.op != "var" and bool(names(argument) - {"e"})
+            case "function", (letter, body):
+                return any(letter not in parameters for parameters in bare(body))
+            case "derivative", (mapping, _):
+                return mapping.args[1].op == "call" and not names(*mapping.args[1].args)
+        return False
+
+    def check_indices(self) -> None:
+        """What is defined on the integers may be used at integers only."""
+        whole = {name for name, sort in self.sorts.items() if sort in ("integer", "natural")}
+        for parameter, argument in self.arguments:
+            fractional = any(part.op in ("div", "pi", "root") or part.value % 1 for part in walk(argument))
+            if parameter.name in whole and (fractional or names(argument) - whole - set("nmk")):
+                raise unusable()
 
     def expanded(self, term: Term, inside: tuple[str, ...] = ()) -> Term:
         """The term with each defined letter written out. `inside` holds the letters that may not be."""

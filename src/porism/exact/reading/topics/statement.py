@@ -28,10 +28,11 @@ from porism.exact.reading.grammar.items import items_of
 from porism.exact.reading.grammar.layout import restricting_title
 from porism.exact.reading.topics.assertions import Assertions, has_symbolic_degree
 from porism.exact.reading.topics.methods import BY_TABLE
-from porism.exact.reading.topics.parameters import about_undeclared
+from porism.exact.reading.topics.parameters import about_late, about_undeclared
+from porism.exact.reading.topics.second_meanings import assumed
 from porism.exact.reading.topics.sentences import EXERCISES, ExerciseParser
 from porism.exact.reading.topics.sets import WAVES
-from porism.exact.reading.topics.setting import Setting, misfit, unusable, variable_of
+from porism.exact.reading.topics.setting import Setting, misfit, refused, unusable, variable_of
 from porism.exact.reading.topics.tokens import called_letters, exercise_tokens
 
 _TOPICS = {
@@ -150,7 +151,8 @@ def _read(text: str, *, logic: bool, connectives: bool) -> list[Problem]:
         raise too_many_readings()
     if (title := restricting_title(text)) and any(contains(problem.goal, ["var"]) for problem in distinct):
         raise unread(title)
-    return distinct
+    granted = assumed(text)
+    return [replace(problem, assumptions=(*problem.assumptions, *granted)) for problem in distinct]
 
 
 def _problems(text: Term) -> Iterator[Problem]:
@@ -158,7 +160,10 @@ def _problems(text: Term) -> Iterator[Problem]:
     setting = Setting()
     for given in text.args[1:]:
         setting.learn(given)
-    goal = setting.expanded(setting.without_definitions(text.args[0]))
+    stated = setting.without_definitions(text.args[0])
+    setting.check_notation(stated)
+    goal = setting.expanded(stated)
+    setting.check_indices()
     setting.conditions = list(map(setting.expanded, setting.conditions))
     letters = {part.name for term in (text, goal) for part in walk(term) if part.op == "var"}
     for narrow in (False, True):
@@ -191,6 +196,8 @@ def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
     # In "… has one solution, x = 1" and in "f'(x) = 1/x, x > 0", the last part is no second claim.
     if topic is None or any(free(part) and not contains(part, _OF_TOPICS) for part in parts(claim, "and")):
         raise misfit()
+    if setting.any_size and any(part.op == "matrix" and len(part.args) > 2 for part in walk(setting.defined)):
+        raise refused("State the size of each matrix.", "请注明每个矩阵的阶数。")
     if meaning.solved_for & names(claim):
         raise misfit()
     if contains(claim, ["unknown"]):
@@ -214,12 +221,18 @@ def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
         ONE_SIZE if setting.any_size else WHERE_DEFINED * bool((setting.anywhere and free(claim)) or varying - stated)
     )
     parameters = {letter.name for letters, _ in setting.definitions.values() for letter in letters}
-    meaning.assumptions += about_undeclared(claim, names(claim) - stated - varying - parameters)
+    if setting.some & names(claim):
+        raise unusable()
+    constants = names(claim) - varying - parameters
+    meaning.assumptions += about_undeclared(claim, constants - stated, question=question)
+    meaning.assumptions += about_late(claim, constants & setting.late)
     if setting.method and setting.method.name != BY_TABLE:
         claim = named("using", setting.method.name, claim, *(meaning.mapping(new, {}) for new in setting.method.args))
     goal = Term("exercise", (claim,), "solution set" if meaning.solved_for and topic == "sets" else topic, sort=mode)
     assumptions = tuple(dict.fromkeys(meaning.assumptions))
-    return Problem("ask" if question else "prove", tuple(hypotheses), goal, assumptions=assumptions)
+    if question:
+        return Problem("ask", tuple(hypotheses), goal, caveat=" ".join(assumptions))
+    return Problem("prove", tuple(hypotheses), goal, assumptions=assumptions)
 
 
 def _hypotheses(meaning: Assertions, claim: Term) -> list[Term]:

@@ -72,7 +72,7 @@ words(
 listing("owners", "owner")
 define(
     "claim",
-    lambda vs, yes: affirmed(yes, make("independent", *members(vs))),
+    lambda vs, yes: None if "or" in joiners(vs) else affirmed(yes, make("independent", *members(vs))),
     "[the] [vectors | 向 量 组] {owners} {independent}",
 )
 define(
@@ -81,7 +81,7 @@ define(
 words("spanning", {"basis": "((form | are) a basis (of | for) | 构 成)", "span": "(span | 张 成)"})
 define(
     "claim",
-    lambda vs, no, op, size: affirmed(not no, make(op, size, *members(vs))),
+    lambda vs, no, op, size: None if "or" in joiners(vs) else affirmed(not no, make(op, size, *members(vs))),
     "[the] [vectors | 向 量 组] {owners} [{negation}] {spanning} {space} [的 [一 组 | 一 个] 基]",
 )
 words("negation", {True: "(do not | 不)"})

@@ -6,7 +6,7 @@ from porism.exact.claims.topics.exercise import OF_FUNCTIONS, at, function, name
 from porism.exact.reading.topics.phrases import UNSTATED, members
 from porism.exact.reading.topics.quantities import Bound
 from porism.exact.reading.topics.sets import Sets
-from porism.exact.reading.topics.setting import misfit, refused
+from porism.exact.reading.topics.setting import misfit, refused, unusable
 
 _AN_INEQUALITY = make("lt", 0, 1)
 """Tells `answer` that (a, b) is an interval."""
@@ -21,7 +21,7 @@ class Studies(Sets):
         """A function, and the set that it is studied on: its domain, unless the text restricts it."""
         x, body = self.with_variable(subject)
         mapping, setting = self.mapping(function(x, body), {}), self.setting
-        counted = x.name in "nmkz" or setting.sorts.get(x.name, "real") not in ("real", "unstated")
+        counted = x.name in "nmkijz" or setting.sorts.get(x.name, "real") not in ("real", "unstated")
         # A closing "on [0, 1]" has been read as `extent` too, and belongs to the last claim only.
         if counted or setting.closing:
             raise misfit()
@@ -29,6 +29,8 @@ class Studies(Sets):
             raise refused("A function with a parameter is not studied.", "不研究含参数的函数。")
         self.solved_for.add(x.name)
         conditions = [condition for condition in setting.conditions if x.name in names(condition)]
+        if (conditions or setting.intervals) and any(letter != put for letter, put in setting.arguments):
+            raise unusable()
         if extent.op == "listed":
             conditions, extent = [*conditions, extent], UNSTATED
         sets = [self.as_set(among, {}) for among in (*setting.intervals, extent) if among != UNSTATED]

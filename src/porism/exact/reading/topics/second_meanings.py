@@ -1,0 +1,40 @@
+"""Notation that some books and students use in another sense, found in the text of an exercise before it is read."""
+
+import re
+
+from porism.exact.claims.language import ambiguous, say
+from porism.exact.reading.assumed import assumptions
+
+# Each row: the notation, and how to write it beyond doubt.
+_REFUSED = [
+    (r"[-+] *0(?= *[})$时]| [a-z(])", ("For a one-sided limit, write 0^+ or 1^-.", "单侧极限请写 0^+ 或 1^-。")),
+    (r"(?<=[{,]) *0\d(?!\d)|(?<=\{) *0\d+", ("A string of digits is not read.", "不支持数字串。")),
+    (r"\bnot (?:an? )?[a-z]{4,}(?: [a-z]+)? and (?!does|is|has|its|not|that)[a-z]+", ("Repeat “is”.", "请分开写。")),
+]
+_ASSUMED = [
+    (r"\d\.\d\d+", ("was taken as exact, not as rounded.", "按精确值理解，而非近似值。")),
+    (
+        r"\d+,\d{3}(?!\d)",
+        (
+            "may be one number or two. Put a space after a comma that lists.",
+            "可能是一个数或两个数。列举时请在逗号后留空格。",
+        ),
+    ),
+    (r"\bcontains(?! exactly)", ("was taken as exactly so many. Write “has”.", "按恰好这么多个理解。")),
+    (
+        r"[A-Z] *, *[A-Z] *(?=\\su[bp]set|[⊆⊂⊇⊃])",
+        ("was not taken as two subsets. Write each inclusion.", "未按两个子集理解。请分别写出包含关系。"),
+    ),
+]
+
+
+def assumed(text: str) -> list[str]:
+    """What the usual reading takes for granted. Raises `Unreadable` where the other meaning is as likely."""
+    for pattern, advice in _REFUSED:
+        if found := re.search(pattern, text):
+            raise ambiguous(found[0].strip(), say(*advice))
+    return assumptions(text) + [
+        say(f"“{found[0].strip(' $')}” {english}", f"“{found[0].strip(' $')}”{chinese}")
+        for pattern, (english, chinese) in _ASSUMED
+        if (found := re.search(pattern, text))
+    ]
