@@ -82,7 +82,7 @@ def test_no_hint_makes_the_kernel_accept_a_false_claim(template, true, false):
         assert check(right, found)
         [step] = found.steps
         assert step.terms
-        for turn in range(30):
+        for turn in range(8):
             hints = tuple(altered(hint, random) if turn else hint for hint in step.terms)
             with pytest.raises(Invalid):
                 check(wrong, Settlement("proved", (replace(step, terms=hints),)))

@@ -64,6 +64,10 @@ class Factors:
             raise Inexact
         return truth
 
+    def _are_proportional(self, left: Term, right: Term) -> bool:
+        first, second = (coefficients(self._form(side), self.letters[0]) for side in (left, right))
+        return bool(first and second) and self._equal(left * second[-1].term, right * first[-1].term)
+
     def holds(self, claim: Term) -> bool:
         """Raises `NoValue` if it is not settled."""
         if claim.op == "irreducible":
@@ -71,7 +75,7 @@ class Factors:
         left, right = map(self.value, claim.args)
         truth = self._equal(left, right)
         if contains(claim, DIVISION):
-            if not truth and claim.args[0].op == "common" and not free(self.region.tidy(right / left)):
+            if not truth and claim.args[0].op == "common" and self._are_proportional(left, right):
                 return self.work.convention("monic", say("Give the monic divisor.", "请写首一的最大公因式。"))
             self.work.note("compared", claim, left, right, num(truth))
             return truth

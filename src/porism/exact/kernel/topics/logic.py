@@ -69,6 +69,8 @@ def for_all_sets(work: Work, claim: Term, given: Term = TRUE) -> bool:
             return for_all_sets(work, all_of([make("implies", left, right), make("implies", right, left)]), given)
     if contains(given, ["cartesian"]) or (given != TRUE and contains(claim, ["cartesian"])):
         raise Inexact
+    if contains(claim, ["cartesian"]) and contains(claim, ["universe"]):
+        raise Inexact
     formula = implies(all_of(map(_of_element, parts(given, "and"))), _of_element(claim))
     if len({bool(atom.sort) for atom in letters(formula)}) > 1:
         raise Inexact

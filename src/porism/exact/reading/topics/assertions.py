@@ -43,6 +43,8 @@ class Assertions(Linear):
     def claim(self, term: Term) -> Term:
         match term.op, term.args:
             case "both" | "and", args:
+                if any(arg.op in ("implies", "equivalent") and is_relation(arg.args[0]) for arg in args):
+                    self.assumptions.append(say("Write “if …, then …”.", "请写成“若……，则……”。"))
                 return all_of(map(self.claim, args))
             case "listed", _ if "or" not in joiners(term):
                 return all_of(map(self.claim, members(term)))
@@ -284,7 +286,10 @@ class Assertions(Linear):
 
 
 def _is_over(field: str, part: Term) -> bool:
-    """Whether such a part can stand in a polynomial with coefficients in that field or ring."""
+    """Whether such a part can stand in a factorisation over that field or ring."""
+    trivial = part.op in ("mul", "pow") and num(1) in part.args
+    if trivial or (part.op in ("root", "abs") and names(part)):
+        return False
     if field not in ("ℚ", "ℤ"):
         return not field.isdigit() and (field, part.op) != ("ℝ", "imaginary")
     if part.op == "pow":

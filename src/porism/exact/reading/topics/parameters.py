@@ -27,6 +27,7 @@ def about_undeclared(claim: Term, letters: set[str], *, question: bool) -> Itera
                 if not set(hiding) <= _CONSTANTS:
                     raise refused(doubt, chinese)
                 yield say(doubt, chinese)
+    yield from _particular(letters & set("ωζ"))
     for part in (part for part in parts(claim, "and") if names(part) & letters):
         if contains(part, ("series", "infinity")):
             english = "It may be meant only where it converges. Give the range of each letter."

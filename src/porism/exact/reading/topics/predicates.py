@@ -139,9 +139,14 @@ for _make, _pattern in _VERBS:
 predicate(
     operation("converges_to"),
     "(converges to | tends to | has [the] limit | 收 敛 (于 | 到)) {thing}",
-    "(converges | is convergent) [,] (with | and has) [the] (sum | value | limit) {thing}",
-    "(converges | is convergent) [,] and [that] its (sum | value | limit) (is | equals) {thing}",
-    "收 敛 [,] [且] [其] (和 | 值 | 极 限) (为 | 是 | 等 于) {thing}",
+    "(converges | is convergent) [,] (with | and has) [the] (value | limit) {thing}",
+    "(converges | is convergent) [,] and [that] its (value | limit) (is | equals) {thing}",
+    "收 敛 [,] [且] [其] (值 | 极 限) (为 | 是 | 等 于) {thing}",
+)
+predicate(
+    lambda s, total: make("converges_to", make("summed", s), total),
+    "(converges | is convergent) [,] (with [the] sum | and has [the] sum | and [that] its sum (is | equals)) {thing}",
+    "收 敛 [,] [且] [其] 和 (为 | 是 | 等 于) {thing}",
 )
 predicate(lambda s, total: make("eq", make("summed", s), total), "(sums to | has [the] sum) {thing}")
 predicate(lambda f, _: make("tautology", f), "is true for all [truth] values of {names}")

@@ -54,6 +54,8 @@ class Quantities(ABC):
         """The letters that can only be integers, such as the exponent of a matrix."""
         self.solved_for: set[str] = set()
         """The letters whose conditions have gone into a solution set."""
+        self.extents: set[Term] = set()
+        """Where each function is studied."""
         self.assumptions: list[str] = []
         self.presupposed: list[Term] = []
         """What a phrase takes for granted, as that its point lies on its curve. It is claimed along with the rest."""
@@ -280,6 +282,8 @@ class Quantities(ABC):
             raise misfit()
         if whole and infinite(point) > 0:
             return make("limit", self.mapping(mapping, bound, "integer"), INFINITY)
+        if self.narrow and not side and point == num(0) and letter.name in "εδρr" and stated == "unstated":
+            side = "+"
         return named("limit", side, self.mapping(mapping, bound), point)
 
     def limit_of(self, subject: Term, bound: Bound) -> Term:

@@ -114,7 +114,8 @@ class Sets(Quantities):
                 return self._complement(inner, next(iter(universe), None), bound)
             case "conj" | "dash", (inner,) if not contains(inner, ("interval", "tuple", "such", "numbers")):
                 # In analysis, these are the closure and the set of limit points.
-                if contains(self.as_set(inner, bound), ["unknown"]) and not self.setting.universe:
+                on_line = number_set(self.setting.expanded(var(self.setting.universe or "U"))) == "ℝ"
+                if on_line or (contains(self.as_set(inner, bound), ["unknown"]) and not self.setting.universe):
                     self.assumptions.append(say("If that is the complement, write A^c.", "若指补集，请写 A^c。"))
                 return self._complement(inner, None, bound)
             case "such", (head, *conditions):

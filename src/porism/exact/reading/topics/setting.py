@@ -168,7 +168,8 @@ class Setting:
         """Takes in the definitions that stand inside the claim, as in "the derivative of f(x) = x² is …"."""
         further = []
         if contains(goal, ["it"]):
-            if len(self.definitions) != 1 or any(part.name in self.definitions for part in walk(goal)):
+            others = not all(contains(claim, ["it"]) for claim in parts(goal, "both"))
+            if others or len(self.definitions) != 1 or any(part.name in self.definitions for part in walk(goal)):
                 raise Misfit(say("Say what “it” stands for.", "请写明“它”指什么。"))
             goal = rewritten(goal, lambda part: var(min(self.definitions)) if part.op == "it" else part)
 
@@ -206,7 +207,7 @@ class Setting:
                 raise refused("Write each function with its own argument.", "请给每个函数写上自变量。")
 
     def _may_be_applied(self, part: Term, plain: set[str]) -> bool:
-        """As in (f + g)(x), y'(x + 1), df(2)/dx, and the integral over x of an f that was defined in t."""
+        """As in (f + g)(x), y'(x + 1), df(2)/dx, ∫dx ∫x dy, and the integral over x of an f that was defined in t."""
 
         def bare(term: Term) -> list[tuple[Term, ...]]:
             found = (self.definitions.get(leaf.name, ((),))[0] for leaf in walk(term) if leaf.op == "var")
@@ -214,7 +215,10 @@ class Setting:
 
         match part.op, part.args:
             case "mul", factors:
-                return any(bare(first) and not bare(second) for first, second in pairwise(factors))
+                iterated = any(a.op == "integral" and a.args[0].args[0].name in names(b) for a, b in pairwise(factors))
+                return iterated or any(bare(a) and not bare(b) for a, b in pairwise(factors))
+            case "call", _ if (known := self.definitions.get(part.name)) and not names(*known[0], known[1]):
+                return not contains(known[1], ["matrix"])
             case "call", (argument,) if part.name in plain:
                 return argument.op != "var" and bool(names(argument) - {"e"})
             case "function", (letter, body):

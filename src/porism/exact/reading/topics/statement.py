@@ -198,6 +198,8 @@ def _problem(meaning: Assertions, claim: Term, *, question: bool) -> Problem:
         raise misfit()
     if setting.any_size and any(part.op == "matrix" and len(part.args) > 2 for part in walk(setting.defined)):
         raise refused("State the size of each matrix.", "请注明每个矩阵的阶数。")
+    if claim.op == "and" and any(part.op == "irreducible" and part.name.isdigit() for part in walk(claim)):
+        raise refused("Over a finite field, make one claim at a time.", "在有限域上，请每次只写一个结论。")
     if meaning.solved_for & names(claim):
         raise misfit()
     if contains(claim, ["unknown"]):

@@ -27,6 +27,9 @@ class Studies(Sets):
             raise misfit()
         if names(mapping):
             raise refused("A function with a parameter is not studied.", "不研究含参数的函数。")
+        self.extents.add(extent)
+        if UNSTATED in self.extents and len(self.extents) > 1:
+            raise refused("Give each claim its own interval.", "请给每个结论注明区间。")
         self.solved_for.add(x.name)
         conditions = [condition for condition in setting.conditions if x.name in names(condition)]
         if (conditions or setting.intervals) and any(letter != put for letter, put in setting.arguments):
