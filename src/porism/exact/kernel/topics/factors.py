@@ -42,6 +42,7 @@ class Factors:
         if not bottom:
             raise Inexact
         if term.op == "common":
+            require(not any(free(c.term) for c in (*top, *bottom)), "A coefficient may be a common factor.")
             if math.gcd(*((c.rational or Fraction(1)).numerator for c in (*top, *bottom) if c)) > 1:
                 raise _numbers_may_count()
             chain = polynomials.chain(top, bottom, invert)

@@ -80,7 +80,7 @@ class Assertions(Linear):
     def formula(self, term: Term) -> Term:
         match term.op, term.args:
             case "var", _ if term.name in "TF" and term.name not in self.setting.sorts:
-                if self.letters & set("SU" + "R" * ("P" not in self.letters) if term.name == "T" else "EG"):
+                if self.letters - set("TFpqrsABCPQ" + "R" * ("P" in self.letters) + "S" * (term.name == "F")):
                     raise ambiguous(term.name, say("Write ⊤ or ⊥ for a truth value.", "真值请写 ⊤ 或 ⊥。"))
                 return TRUE if term.name == "T" else FALSE
             case "var", _ if self.setting.sorts.get(term.name, "unstated") in ("proposition", "unstated"):
@@ -119,6 +119,11 @@ class Assertions(Linear):
                 # Beside "=", ∧ may be a minimum or an exterior product, and ⊕ a direct sum.
                 if term.op == "eq" and not names(term) <= set("pqrsPQRSTF") and not contains(term, ("not", "arrow")):
                     raise ambiguous("=", say("Write ≡ between formulas.", "公式之间请写 ⇔。"))
+                if any(
+                    a.op == "var" and a.name not in {*"TF", *names(b), *self.setting.sorts}
+                    for a, b in (args, args[::-1])
+                ):
+                    self.assumptions.append(say("Write ⊤ or ⊥ for a truth value.", "真值请写 ⊤ 或 ⊥。"))
                 return make("tautology", make("implies" if term.op == "implies" else "iff", *map(self.formula, args)))
         return None
 
@@ -172,6 +177,8 @@ class Assertions(Linear):
             self.assumptions.append(say("The answer may be meant within the range.", "答案可能只指该范围内的部分。"))
         if stated.op == "finite" and stated.args and contains(problem, ["cong"]) and not restricted:
             self.assumptions.append(say("Give the modulus of the answer.", "请注明答案的模。"))
+        if sum(part.op == "eq" for part in parts(problem, "and")) > 1:
+            self.assumptions.append(say("Each equation may be meant on its own.", "可能指分别求解各个方程。"))
         return found, stated
 
     def _exactly_when(self, claim: Term, answer: Term) -> Term:
@@ -224,6 +231,8 @@ class Assertions(Linear):
             raise refused("A polynomial with a parameter is not tested.", "不判定含参数的多项式是否可约。")
         if term.op != "irreducible":
             product = claim.args[1].args[0] if claim.args[1].op == "neg" else claim.args[1]
+            if new := sorted(names(product) - names(claim.args[0])):
+                self.assumptions.append(say(f"Say what ${new[0]}$ stands for.", f"请注明 ${new[0]}$ 的含义。"))
             if product.op not in ("mul", "pow") or not all(_is_over(term.name, part) for part in walk(product)):
                 raise refused("It is not a product of such polynomials.", "它不是这类多项式的乘积。")
         return self._formal(replace(claim, name="") if term.op == "expands" else claim, all_letters=True)

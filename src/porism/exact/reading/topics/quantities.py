@@ -276,7 +276,8 @@ class Quantities(ABC):
             raise may_be_complex()
         # Only a wave or a step tells a sequence from a function. With one, an unusual letter is read as either.
         wavy = contains(mapping, ("sin", "cos", "tan", "floor", "ceil"))
-        whole = stated in ("integer", "natural") or (stated == "unstated" and letter.name in "nmk" + "N" * (not wavy))
+        indices = "nmkN" if not wavy else "n" if contains(mapping, ["integral"]) else "nmk"
+        whole = stated in ("integer", "natural") or (stated == "unstated" and letter.name in indices)
         whole |= self.narrow and wavy and stated == "unstated" and letter.name not in VARIABLES
         if whole and wavy and infinite(point) < 0:
             raise misfit()

@@ -13,6 +13,7 @@ _REFUSED = [
     ),
     (r"(?<=[{,]) *0\d(?!\d)|(?<=\{) *0\d+", ("A string of digits is not read.", "不支持数字串。")),
     (r"\bnot (?:an? )?[a-z]{4,}(?: [a-z]+)? and (?!does|is|has|its|not|that)[a-z]+", ("Repeat “is”.", "请分开写。")),
+    (r"\}['′]|(?:sin|cos|tan|cot|ln|lg|log|exp) *\w+['′]", ("Put brackets before the dash.", "请在撇号前加上括号。")),
     (r"\)['′] *\(", ("For a product, write · after the dash.", "若是乘法，请在撇号后写 ·。")),
     (r"\( *[A-Z](?:\\[ ;,]|\\quad| ) *[A-Zb] *\)", ("Block matrices are not read.", "不支持分块矩阵。")),
     (r"(?s)(?<=has )(?:an |the )?inverse(?=.* with [dtr])", ("Name the matrix in each claim.", "请写明所指的矩阵。")),

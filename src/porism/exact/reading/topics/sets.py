@@ -133,7 +133,7 @@ class Sets(Quantities):
             return Term("universe")
         if name not in self.setting.sorts and name in "ΦO":
             raise ambiguous(name, say("Write ∅ for the empty set.", "空集请写 ∅。"))
-        if name not in self.setting.sorts and name in "UΩXSEIVW" and "A" in self.letters:
+        if name not in self.setting.sorts and name in "UΩI" + "XSEVWT" * bool(self.letters & set("Ac")):
             self.assumptions.append(say(f"Say whether ${name}$ is the universal set.", f"请注明 ${name}$ 是否为全集。"))
             if name in _UNIVERSES and not self.setting.universe and "V" not in self.letters:
                 return Term("universe")
@@ -143,6 +143,8 @@ class Sets(Quantities):
         name = self.setting.universe or next((name for name in _UNIVERSES if name in self.setting.definitions), "")
         universe = universe or (self.setting.expanded(var(name)) if name else None)
         part, whole = self.as_set(inner, bound), self.as_set(universe, bound) if universe else Term("universe")
+        if part == whole != Term("universe") and not self.setting.universe:
+            raise refused("Give the universal set.", "请给出全集。")
         if whole.op != "universe":
             return make("complement", part, whole)
         if not contains(part, ("unknown", "universe")):
@@ -240,6 +242,7 @@ class Sets(Quantities):
         conditions += [condition for condition in setting.conditions if x.name in names(condition)]
         if setting.sorts.get(x.name, "unstated") != "unstated":
             conditions.append(make("declared", named("kind", setting.sorts[x.name]), x))
+        setting.check_unshifted()
         self.solved_for.add(x.name)
         found = self.described(x.name, conditions)
         modulus = modulus_of(found.args[0].args[1])

@@ -176,7 +176,7 @@ class Setting:
         def take(part: Term) -> Term:
             if part.op != "defined":
                 return part
-            if part.args[0].name in ("x", "t", "θ") and not names(part.args[1]) - {"e"}:
+            if part.args[0].name in ("x", "t", "θ") and not names(part.args[1]) - {"e", "y"}:
                 raise misfit()
             if part.args[0].op in ("var", "call") and not part.args[0].value:
                 self._define(*part.args)
@@ -197,7 +197,10 @@ class Setting:
         plain = {name for name, (letters, _) in self.definitions.items() if not letters and name in VARIABLES}
         # Where y depends on t through x, or both on t, neither y' nor ∂y says what varies and what is held.
         chained = plain & names(self.defined) or ("x" in plain and len(self.definitions) > 1)
-        for part in walk(goal):
+        bodies = (
+            function(*letters, body) if len(letters) == 1 else body for letters, body in self.definitions.values()
+        )
+        for part in walk(make("tuple", goal, *bodies)):
             unnamed = part.op == "derived" and part.args[1] == UNSTATED
             if chained and (
                 unnamed or part.op == "dash" or part.name == "partial" or (part.op == "call" and part.value)
@@ -221,14 +224,28 @@ class Setting:
                 return not contains(known[1], ["matrix"])
             case "call", (argument,) if part.name in plain:
                 return argument.op != "var" and bool(names(argument) - {"e"})
+            case "pow" | "marked", (base, *_) if base.op == "call":
+                # In A(B)^T and r(A)^2, the power may be that of the bracket alone.
+                return not self.definitions[base.name][0] if base.name in self.definitions else base.name in "rR"
+            case "dash" | "derived", (inner, *_) if inner.op != "var":
+                return any(not names(self.definitions[name][1]) for name in names(inner) & plain)
             case "function", (letter, body):
                 return any(letter not in parameters for parameters in bare(body))
             case "derivative", (mapping, _):
                 return mapping.args[1].op == "call" and not names(*mapping.args[1].args)
         return False
 
-    def check_indices(self) -> None:
-        """What is defined on the integers may be used at integers only."""
+    def check_unshifted(self) -> None:
+        """After "f(x) = … for x > 0", f(x - 1) has another domain than the condition gives."""
+        if (self.conditions or self.intervals) and any(letter != put for letter, put in self.arguments):
+            raise unusable()
+
+    def check_domains(self, goal: Term) -> None:
+        """A sequence is used at integers only, and the domain of an unused function restricts no other."""
+        used = {part.name for part in walk(make("tuple", goal, self.defined))}
+        idle = [letter for name, (letters, _) in self.definitions.items() if name not in used for letter in letters]
+        if names(*idle) & names(*self.conditions):
+            raise unusable()
         whole = {name for name, sort in self.sorts.items() if sort in ("integer", "natural")}
         for parameter, argument in self.arguments:
             fractional = any(part.op in ("div", "pi", "root") or part.value % 1 for part in walk(argument))

@@ -163,7 +163,7 @@ def _problems(text: Term) -> Iterator[Problem]:
     stated = setting.without_definitions(text.args[0])
     setting.check_notation(stated)
     goal = setting.expanded(stated)
-    setting.check_indices()
+    setting.check_domains(stated)
     setting.conditions = list(map(setting.expanded, setting.conditions))
     letters = {part.name for term in (text, goal) for part in walk(term) if part.op == "var"}
     for narrow in (False, True):

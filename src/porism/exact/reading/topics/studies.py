@@ -6,7 +6,7 @@ from porism.exact.claims.topics.exercise import OF_FUNCTIONS, at, function, name
 from porism.exact.reading.topics.phrases import UNSTATED, members
 from porism.exact.reading.topics.quantities import Bound
 from porism.exact.reading.topics.sets import Sets
-from porism.exact.reading.topics.setting import misfit, refused, unusable
+from porism.exact.reading.topics.setting import misfit, refused
 
 _AN_INEQUALITY = make("lt", 0, 1)
 """Tells `answer` that (a, b) is an interval."""
@@ -32,8 +32,7 @@ class Studies(Sets):
             raise refused("Give each claim its own interval.", "请给每个结论注明区间。")
         self.solved_for.add(x.name)
         conditions = [condition for condition in setting.conditions if x.name in names(condition)]
-        if (conditions or setting.intervals) and any(letter != put for letter, put in setting.arguments):
-            raise unusable()
+        setting.check_unshifted()
         if extent.op == "listed":
             conditions, extent = [*conditions, extent], UNSTATED
         sets = [self.as_set(among, {}) for among in (*setting.intervals, extent) if among != UNSTATED]

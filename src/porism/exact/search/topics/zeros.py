@@ -36,7 +36,8 @@ def zeros(expr: Expr, x: Expr, low: Expr = -sp.oo, high: Expr = sp.oo) -> list[E
                 found += sp.solve(factor, x, check=False, cubics=False, quartics=False)
             except NotImplementedError:
                 continue
-    real = (z for z in found if z.is_real or (z.is_number and sp.N(z).is_real))
+    numbers = (z for z in found if isinstance(z, sp.Expr))
+    real = (z for z in numbers if z.is_real or (z.is_number and sp.N(z).is_real))
     return [z for z in real if (z < low) is not sp.true and (z > high) is not sp.true]
 
 
