@@ -115,6 +115,14 @@ _ASSUMED = [
         ("was taken to end in base 10. Give each numeral its base.", "右边按十进制理解。请给每个数注明进制。"),
     ),
     (
+        r"(?<![A-Za-z\\])[a-z]_\{?[xt]\b",
+        r"\(x, *[yt]|sequence|数列",
+        (
+            "was taken as a value, not as a derivative. Write f(x) or f'(x).",
+            "按函数值而非导数理解。请写 f(x) 或 f'(x)。",
+        ),
+    ),
+    (
         r"linear function",
         "",
         ("was taken as ax + b. Write the formula.", "按 ax + b 理解。请写出解析式。"),

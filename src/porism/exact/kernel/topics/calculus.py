@@ -266,7 +266,7 @@ class Calculus:
         if not loose:
             return region
         lone = sum(part.op in CALCULUS for part in walk(claim)) == 1 and any(s.op == "derivative" for s in claim.args)
-        intervals = all(g.op in ("gt", "lt", "ne") or any(s.op == "var" for s in g.args) for g in self.region.given)
+        intervals = all(_leaves_inside(region, given, loose) for given in self.region.given)
         if claim.op != "eq" or not (where_defined or (lone and intervals)):
             raise Inexact
         if not all(_isolated(region, corner) for corner in loose):
@@ -343,6 +343,14 @@ def _case_at(region: Region, cases: Term, there: dict[str, Term]) -> Term:
     """The case that applies at, and near, a point."""
     numbered = [substitute(arg, there) if place % 2 == 0 else num(place) for place, arg in enumerate(cases.args)]
     return cases.args[int(integrals.chosen(region, cases.having(numbered), inside=True).value)]
+
+
+def _leaves_inside(region: Region, given: Term, corners: list[Term]) -> bool:
+    """Whether the condition leaves room on both sides of each corner that meets it."""
+    if given.op not in ("ge", "le"):
+        return given.op in ("gt", "lt", "ne")
+    ends = [{letter.name: end} for letter, end in (given.args, given.args[::-1]) if letter.op == "var"]
+    return bool(ends) and all(0 not in region.signs(substitute(corner, ends[0])) for corner in corners)
 
 
 def _isolated(region: Region, corner: Term) -> bool:

@@ -171,8 +171,11 @@ class Assertions(Linear):
         stated = self.answer(answer, x, problem)
         check_angles(make("tuple", problem, stated), stated)
         restricted = len(parts(problem, "and")) > len(parts(self.condition(solutions.args[0], {x.name: x.sort}), "and"))
-        if (restricted and stated.op in ("builder", "numbers")) or (
-            contains(stated, ("exists", "cong")) and contains(problem, ["element"])
+        given = bool(self.setting.conditions or self.setting.intervals) and stated.op != "finite"
+        if (
+            given
+            or (restricted and stated.op in ("builder", "numbers"))
+            or (contains(stated, ("exists", "cong")) and contains(problem, ["element"]))
         ):
             self.assumptions.append(say("The answer may be meant within the range.", "答案可能只指该范围内的部分。"))
         if stated.op == "finite" and stated.args and contains(problem, ["cong"]) and not restricted:

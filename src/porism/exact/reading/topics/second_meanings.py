@@ -8,7 +8,7 @@ from porism.exact.reading.assumed import assumptions
 # Each row: the notation, and how to write it beyond doubt.
 _REFUSED = [
     (
-        r"(?:→|->|\\to|\\rightarrow|approaches|tends|趋|\b[fg]\()[^=,，_]{0,20}?[-+] *0(?= *[})$时]| [a-z(])",
+        r"(?:→|->|\\to|⟶|rightarrow|approaches|tends|goes|趋|\b[fg]\()[^=,，]{0,20}?[-+] *0(?![\d^]|\.\d)",
         ("For a one-sided limit, write 0^+ or 1^-.", "单侧极限请写 0^+ 或 1^-。"),
     ),
     (r"(?<=[{,]) *0\d(?!\d)|(?<=\{) *0\d+", ("A string of digits is not read.", "不支持数字串。")),
@@ -19,10 +19,6 @@ _REFUSED = [
     (r"(?s)(?<=has )(?:an |the )?inverse(?=.* with [dtr])", ("Name the matrix in each claim.", "请写明所指的矩阵。")),
 ]
 _ASSUMED = [
-    (
-        r"(?<![A-Za-z\\])[a-z]_\{?[xt]\b",
-        ("may be a value or a derivative. Write f'(x).", "可能指函数值或导数。请写 f'(x)。"),
-    ),
     (r"\d\.\d\d+", ("was taken as exact, not as rounded.", "按精确值理解，而非近似值。")),
     (
         r"\d+,\d{3}(?!\d)",

@@ -133,7 +133,8 @@ class Sets(Quantities):
             return Term("universe")
         if name not in self.setting.sorts and name in "ΦO":
             raise ambiguous(name, say("Write ∅ for the empty set.", "空集请写 ∅。"))
-        if name not in self.setting.sorts and name in "UΩI" + "XSEVWT" * bool(self.letters & set("Ac")):
+        usual = name in "UΩI" + "XSEVWT" * ("A" in self.letters) or ("c" in self.letters and name not in "ABCD")
+        if name not in self.setting.sorts and usual:
             self.assumptions.append(say(f"Say whether ${name}$ is the universal set.", f"请注明 ${name}$ 是否为全集。"))
             if name in _UNIVERSES and not self.setting.universe and "V" not in self.letters:
                 return Term("universe")

@@ -148,13 +148,9 @@ class Setting:
         plain = not left.value and len(names(*left.args)) == len(left.args) and all(p.op == "var" for p in left.args)
         # With a letter that stands for one number, f(a) = a is a condition.
         for letter in left.args if len(left.args) == 1 else ():
-            formula = (
-                letter.name not in "abcmpαβξη"
-                and "_" not in letter.name
-                and letter != body
-                and letter.name in names(body)
-            )
-            plain &= letter.name not in self.sorts and (formula or letter.name in "xyztθnk")
+            usual = letter.name in "yzθnk" or (letter != body and letter.name not in "abcmpαβξη")
+            varies = letter.name in "xt" or (usual and letter.name in names(body) and "_" not in letter.name)
+            plain &= varies and letter.name not in self.sorts
         if self.definitions.get(left.name) == (left.args, body):
             return
         if not plain or left.name in (*self.definitions, *self.values):
