@@ -284,7 +284,11 @@ class ExpressionReader(Cursor):
         elif name in _UNBRACKETED:
             factors = [self.power()]
             while self.peek().kind == "letter" or self.sees("pi"):
+                spaced = self.peek().spaced and self.peek().kind == "letter"
                 factors.append(self.power())
+                # In "cos x e^x" and "sin x y", the last factor may stand outside.
+                if names(factors[-2]) & set("xtθ") and (spaced or names(factors[-1]) & {"e", *names(factors[-2])}):
+                    raise self.unclear(start)
             runs_on = self._factor_follows() and self.peek().kind != "function"
             if runs_on or (self.sees("/") and self.peek(1).kind != "function"):
                 raise self.unclear(start)
