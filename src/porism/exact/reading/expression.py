@@ -286,8 +286,9 @@ class ExpressionReader(Cursor):
             while self.peek().kind == "letter" or self.sees("pi"):
                 spaced = self.peek().spaced and self.peek().kind == "letter"
                 factors.append(self.power())
-                # In "cos x e^x" and "sin x y", the last factor may stand outside.
-                if names(factors[-2]) & set("xtθ") and (spaced or names(factors[-1]) & {"e", *names(factors[-2])}):
+                # In "cos x e^x", "ln n n^2", "sin y x" and "ln 2 x", the last factor may stand outside.
+                complete = name in ("ln", "lg", "log") or names(factors[-2]) & set("xyztθ")
+                if (spaced and complete) or names(factors[-1]) & {"e", *names(*factors[:-1])}:
                     raise self.unclear(start)
             runs_on = self._factor_follows() and self.peek().kind != "function"
             if runs_on or (self.sees("/") and self.peek(1).kind != "function"):
