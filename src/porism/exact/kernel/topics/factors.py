@@ -16,7 +16,7 @@ from porism.exact.kernel.topics.cells import Cell
 from porism.exact.kernel.topics.forms import ONE, Form, number
 from porism.exact.kernel.topics.polynomials import Polynomial, coefficients, written
 from porism.exact.kernel.topics.region import Region
-from porism.exact.kernel.topics.work import Work
+from porism.exact.kernel.topics.work import Undecided, Work
 
 _MOST_TRIALS = 50_000
 
@@ -42,6 +42,9 @@ class Factors:
         if not bottom:
             raise Inexact
         if term.op == "common":
+            require(not any(free(c.term) for c in (*top, *bottom)), "A coefficient may be a common factor.")
+            if math.gcd(*((c.rational or Fraction(1)).numerator for c in (*top, *bottom) if c)) > 1:
+                raise _numbers_may_count()
             chain = polynomials.chain(top, bottom, invert)
             monic = [written([c * invert(member[-1]) for c in member], x) for member in chain if member]
             self.work.note("euclid", term, *monic)
@@ -62,6 +65,10 @@ class Factors:
             raise Inexact
         return truth
 
+    def _are_proportional(self, left: Term, right: Term) -> bool:
+        first, second = (coefficients(self._form(side), self.letters[0]) for side in (left, right))
+        return bool(first and second) and self._equal(left * second[-1].term, right * first[-1].term)
+
     def holds(self, claim: Term) -> bool:
         """Raises `NoValue` if it is not settled."""
         if claim.op == "irreducible":
@@ -69,7 +76,7 @@ class Factors:
         left, right = map(self.value, claim.args)
         truth = self._equal(left, right)
         if contains(claim, DIVISION):
-            if not truth and claim.args[0].op == "common" and not free(self.region.tidy(right / left)):
+            if not truth and claim.args[0].op == "common" and self._are_proportional(left, right):
                 return self.work.convention("monic", say("Give the monic divisor.", "请写首一的最大公因式。"))
             self.work.note("compared", claim, left, right, num(truth))
             return truth
@@ -83,6 +90,11 @@ class Factors:
         complete = all(
             self._irreducible(factor, field) for factor in _factors(right) if set(free(factor)) & {*self.letters}
         )
+        numeric = any(
+            abs(self._form(f).factored[0]).numerator > 1 for f in _factors(right) if f.op == "add" and free(f)
+        )
+        if complete and numeric and claim.name in ("", "loose"):
+            raise _numbers_may_count()
         return complete or (claim.name == "loose" and self.work.convention("any factors", advice))
 
     def _field(self, claim: Term) -> str:
@@ -166,6 +178,10 @@ class Factors:
         require(all(polynomials.divided(polynomial, t, self.region.inverse)[1] for t in trials), "It has a factor.")
         self.work.note("no rational root" if len(whole) <= 4 else "kronecker", term, num(len(trials)))
         return True
+
+
+def _numbers_may_count() -> Undecided:
+    return Undecided(say("Books differ on whether a number counts as a factor.", "各教材对数字因数的约定不同。"))
 
 
 def _integer(term: Term) -> int:

@@ -69,6 +69,8 @@ def for_all_sets(work: Work, claim: Term, given: Term = TRUE) -> bool:
             return for_all_sets(work, all_of([make("implies", left, right), make("implies", right, left)]), given)
     if contains(given, ["cartesian"]) or (given != TRUE and contains(claim, ["cartesian"])):
         raise Inexact
+    if contains(claim, ["cartesian"]) and contains(claim, ["universe"]):
+        raise Inexact
     formula = implies(all_of(map(_of_element, parts(given, "and"))), _of_element(claim))
     if len({bool(atom.sort) for atom in letters(formula)}) > 1:
         raise Inexact
@@ -90,7 +92,7 @@ def _inside(term: Term, place: str) -> Term:
     """That an element lies in the set. `place` tells the two entries of a pair apart."""
     if term.op == "unknown":
         return Term("atom", name=term.name, sort=place)
-    if term.op == "cartesian" and not place:
+    if term.op == "cartesian" and len(term.args) == 2 and not place:
         return make("and", _inside(term.args[0], "first"), _inside(term.args[1], "second"))
     if term.op == "universe" or term == Term("finite"):
         return TRUE if term.op == "universe" else FALSE

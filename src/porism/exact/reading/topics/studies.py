@@ -21,14 +21,18 @@ class Studies(Sets):
         """A function, and the set that it is studied on: its domain, unless the text restricts it."""
         x, body = self.with_variable(subject)
         mapping, setting = self.mapping(function(x, body), {}), self.setting
-        counted = x.name in "nmkz" or setting.sorts.get(x.name, "real") not in ("real", "unstated")
+        counted = x.name in "nmkijz" or setting.sorts.get(x.name, "real") not in ("real", "unstated")
         # A closing "on [0, 1]" has been read as `extent` too, and belongs to the last claim only.
         if counted or setting.closing:
             raise misfit()
         if names(mapping):
             raise refused("A function with a parameter is not studied.", "不研究含参数的函数。")
+        self.extents.add(extent)
+        if UNSTATED in self.extents and len(self.extents) > 1:
+            raise refused("Give each claim its own interval.", "请给每个结论注明区间。")
         self.solved_for.add(x.name)
         conditions = [condition for condition in setting.conditions if x.name in names(condition)]
+        setting.check_unshifted()
         if extent.op == "listed":
             conditions, extent = [*conditions, extent], UNSTATED
         sets = [self.as_set(among, {}) for among in (*setting.intervals, extent) if among != UNSTATED]
