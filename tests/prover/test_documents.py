@@ -59,7 +59,7 @@ def test_html_stands_alone_with_formulas_links_and_a_graph(solved):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_latex_compiles(solved):
     (path,) = export(solved, ["tex"])
-    assert "Proposition~1" in path.read_text()
+    assert "Lemma 1" in path.read_text()
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", path.name]
     assert subprocess.run(command, cwd=solved.root, capture_output=True).returncode == 0
 
