@@ -100,7 +100,11 @@ def test_a_lemma_revoked_in_mid_run_is_not_built_on(tmp_path):
         revoke(Workspace.at(tmp_path), "longest-path")
         return PASS
 
-    script = lemma_then_theorem(verifier_stepwise=[PASS, revoking], orchestrator=[start("Use it."), WAIT, STOP])
+    def stop_once_it_has_ended(request):
+        return STOP if "withdrawn_citation" in request.text else WAIT
+
+    orchestrator = [start("Use it."), stop_once_it_has_ended]
+    script = lemma_then_theorem(verifier_stepwise=[PASS, revoking], orchestrator=orchestrator)
     result, _ = solve_with(make_workspace(tmp_path), script)
     assert (result.status, trust(tmp_path)) == ("unsolved", {"longest-path": False})
     assert CITING in next(tmp_path.glob("unverified_propositions/*/proposition.md")).read_text()

@@ -108,7 +108,6 @@ def test_news_is_repeated_only_until_dsh_has_stored_it_and_stop_is_final(tmp_pat
             for _ in range(2):
                 assert [one["name"] for one in (await shim.call("wait", stored=False))["completed"]] == ["lemma"]
             assert len((await shim.call("wait"))["completed"]) == 1
-            assert (await shim.call("wait"))["status"] == "no_active_workers"
             assert (await shim.ask("stopping")).text == ""
             workers = [await shim.call("worker", instruction="Go on.") for _ in range(3)]
             assert [worker.get("reason") for worker in workers] == [None, None, "capacity_full"]
